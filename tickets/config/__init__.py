@@ -1,0 +1,1 @@
+"""Settings: their shape, and how they are read from YAML and the environment."""

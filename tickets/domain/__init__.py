@@ -1,0 +1,1 @@
+"""The words that every layer shares: tickets, orders, money and errors."""

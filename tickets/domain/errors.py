@@ -1,0 +1,37 @@
+"""Errors, by what should happen next."""
+
+
+class InputError(Exception):
+    """A person's file, request or configuration is wrong. The message names place and cause."""
+
+
+class NotFound(Exception):
+    """There is no such ticket, approval or refund."""
+
+
+class Conflict(Exception):
+    """The request does not fit the present state; usually someone else acted first."""
+
+
+class DatabaseDown(Exception):
+    """The database cannot be reached. The transaction in hand may or may not have committed."""
+
+
+class Refusal(Exception):
+    """Raise this from a tool to say no. The message goes back to the model as the result."""
+
+
+class TransientError(Exception):
+    """Raise this from a tool when nothing was done and another try may work."""
+
+    def __init__(self, message: str = "", *, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class OutcomeUnknown(TransientError):
+    """A call failed after it may have taken effect. Repeat it only if repeating is harmless."""
+
+
+class PermanentError(Exception):
+    """A call was turned away and will be again, such as for a wrong key."""

@@ -1,0 +1,31 @@
+"""Exact amounts of money."""
+
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+# ISO 4217 minor units, for the currencies that do not have two.
+_DECIMALS = {
+    **dict.fromkeys(("BIF", "CLP", "DJF", "GNF", "ISK", "JPY", "KMF", "KRW", "PYG"), 0),
+    **dict.fromkeys(("RWF", "UGX", "VND", "VUV", "XAF", "XOF", "XPF"), 0),
+    **dict.fromkeys(("BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"), 3),
+}
+
+Amount = Annotated[Decimal, Field(ge=0, lt=10**12)]
+Currency = Annotated[
+    str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^[A-Za-z]{3}$")
+]
+
+
+def smallest_unit(currency: str) -> Decimal:
+    return Decimal(1).scaleb(-_DECIMALS.get(currency, 2))
+
+
+def exact(amount: Decimal, currency: str) -> Decimal:
+    """The amount with the currency's number of decimals: 20 USD is 20.00."""
+    return amount.quantize(smallest_unit(currency))
+
+
+def spell(amount: Decimal, currency: str) -> str:
+    return f"{exact(amount, currency)} {currency}"

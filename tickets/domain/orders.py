@@ -1,0 +1,53 @@
+"""An order, as every shop presents it."""
+
+import unicodedata
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from tickets.domain.money import Amount, Currency
+
+OrderStatus = Literal["processing", "shipped", "delivered", "cancelled"]
+Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
+
+
+def order_key(order_id: str) -> str:
+    """What two spellings of one order number have in common: `#W123` and `w123` give `w123`."""
+    return "".join(unicodedata.normalize("NFKC", order_id).split()).lstrip("#").casefold()
+
+
+def same_address(one: str | None, other: str | None) -> bool:
+    """Whether two e-mail addresses are one. Nobody owns a missing address."""
+    return bool(one and other and one.strip().lower() == other.strip().lower())
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+
+class Item(_Record):
+    """A line of an order. `price` is for one unit."""
+
+    id: str
+    name: str
+    quantity: int = Field(ge=0)
+    price: Amount
+
+
+class Order(_Record):
+    """An order. `refunded` is what the shop shows as paid back."""
+
+    id: str = Field(min_length=1)
+    customer_email: str | None
+    status: OrderStatus
+    currency: Currency
+    total: Amount
+    refunded: Amount = Decimal(0)
+    items: tuple[Item, ...] = ()
+    placed_at: Moment | None = None
+    delivered_at: Moment | None = None
+    expected_at: Moment | None = None
+    tracking: str | None = None
+    payment_id: str | None = None

@@ -1,0 +1,82 @@
+"""A ticket's statuses, and what it is made from."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+
+MAX_BODY_CHARS = 50_000
+MAX_MESSAGES = 1_000
+
+
+class Status(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    RETRYING = "retrying"
+    WAITING = "waiting"
+    NEEDS_APPROVAL = "needs_approval"
+    ESCALATED = "escalated"
+    RESOLVED = "resolved"
+    IGNORED = "ignored"
+
+
+ACTIVE = frozenset({Status.QUEUED, Status.RUNNING, Status.RETRYING})
+"""The statuses in which the next move is deskhand's."""
+
+
+class Reason(StrEnum):
+    """Why a ticket is with an operator."""
+
+    MAX_TURNS = "max_turns"
+    TIMEOUT = "timeout"
+    STUCK = "stuck"
+    BUDGET = "budget"
+    AGENT_REQUEST = "agent_request"
+    CUSTOMER_REQUEST = "customer_request"
+    URGENT = "urgent"
+    TOOL_UNAVAILABLE = "tool_unavailable"
+    MODEL_UNAVAILABLE = "model_unavailable"
+    REFUND_UNKNOWN = "refund_unknown"
+    REFUND_FAILED = "refund_failed"
+    WRITE_UNKNOWN = "write_unknown"
+    APPROVAL_EXPIRED = "approval_expired"
+    RETURN_OVERDUE = "return_overdue"
+    UNVERIFIED_REPLY = "unverified_reply"
+    OPERATOR = "operator"
+    ERROR = "error"
+
+
+def _address(text: str) -> str:
+    local, _, host = text.rpartition("@")
+    if not (local and host and text.isprintable()) or "@" in local or set(text) & set(" <>,;"):
+        raise ValueError("is not an e-mail address")
+    return text
+
+
+Email = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=320), AfterValidator(_address)
+]
+Body = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_BODY_CHARS)
+]
+Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=1_000)]
+
+
+class Customer(BaseModel):
+    """Who wrote. `verified` says that the address is known to be theirs."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    email: Email | None = None
+    name: Line | None = None
+    verified: bool = True
+
+
+class NewTicket(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    body: Body
+    customer: Customer = Customer()
+    subject: Line | None = None
+    type: Line | None = None
+    external_id: Line | None = None

@@ -1,0 +1,1 @@
+"""Readers for the ticket and order files that people bring."""

@@ -1,0 +1,1 @@
+"""Celery: the broker, the worker and its sweeper."""

@@ -1,0 +1,1 @@
+"""The models that an agent can run on."""

@@ -1,0 +1,1 @@
+"""Moving money: proposing, sending and settling refunds."""

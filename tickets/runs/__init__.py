@@ -1,0 +1,1 @@
+"""Working one ticket: a journalled agent run, from claim to conclusion."""

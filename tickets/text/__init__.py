@@ -1,0 +1,1 @@
+"""Pure functions that read what customers and models write, in English and Chinese."""
