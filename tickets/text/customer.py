@@ -1,0 +1,331 @@
+"""Reads what a customer wrote, in English or Chinese.
+
+Patterns run on `fold`ed text, so they are in lower case and simplified characters. Every gap in a
+pattern has a bound, which keeps the time linear.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+
+HAN = "\u3400-\u4dbf\u4e00-\u9fff"
+
+# Pairs of traditional and simplified forms: the characters common in support mail.
+_FORMS = (
+    "謝谢 妳你 們们 嗎吗 麼么 這这 個个 為为 對对 確确 認认 請请 幫帮 煩烦 沒没 問问 題题 訂订 "
+    "單单 貨货 錢钱 費费 價价 運运 發发 遞递 號号 碼码 買买 賣卖 購购 換换 還还 壞坏 損损 錯错 "
+    "轉转 經经 負负 責责 領领 導导 長长 員员 專专 聯联 繫系 係系 絡络 線线 機机 說说 話话 談谈 "
+    "講讲 溝沟 與与 給给 讓让 別别 無无 剛刚 過过 處处 務务 覆复 復复 訴诉 師师 協协 報报 銀银 "
+    "爭争 議议 傷伤 燙烫 燒烧 觸触 電电 醫医 診诊 應应 詢询 實实 馬马 將将 會会 儘尽 盡尽 後后 "
+    "級级 團团 隊队 門门 關关 進进 時时 間间 嘗尝 試试 兒儿 現现 辦办 繼继 續续 執执 啟启 "
+    "瞭了 決决 見见 氣气 夠够 愛爱 開开 歡欢 臨临 親亲 隨随 資资 訊讯 郵邮 傳传 圖图 選选 "
+    "擇择 補补 稱称 鏈链 結结 額额 戶户 帳账 賬账 冊册 錄录 優优 動动 積积 質质 態态 滿满 產产 "
+    "裡里 裏里 邊边 遲迟 達达 簽签 狀状 蹤踪 顏颜 樣样 標标 準准 點点 幾几 營营 業业 網网 嚴严 "
+    "騙骗 視视 紹绍 廠厂 庫库 灣湾 國国 際际 計计 劃划 煙烟 來来 於于 並并 雙双 筆笔 該该 "
+    "銷销 饋馈 記记 審审 內内 當当 讀读 從从 東东 寫写 據据 體体 驗验 總总 種种 項项 則则"
+)
+_PLAIN = str.maketrans(
+    {pair[0]: pair[1] for pair in _FORMS.split()}
+    | dict.fromkeys("‘’ʼ", "'")
+    | dict.fromkeys("“”„", '"')
+    | dict.fromkeys("؟՞፧¿❓❔\u037e", "?")
+)
+_INVISIBLE = re.compile("[\u00ad\u0300-\u036f\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff]")
+
+
+def fold(text: str) -> str:
+    """`text` with one spelling for case, width, quotes, accents, spacing and Chinese script."""
+    # One character at a time, as normalising a long run of combining marks is quadratic.
+    text = "".join(unicodedata.normalize("NFKD", char) for char in text.translate(_PLAIN))
+    text = _INVISIBLE.sub("", text.casefold())
+    return "\n".join(" ".join(words) for line in text.splitlines() if (words := line.split()))
+
+
+def pattern(source: str) -> re.Pattern[str]:
+    """Compiles a pattern for folded text, where Chinese beside a Latin word is a word boundary."""
+    return re.compile(source, re.ASCII)
+
+
+def is_chinese(text: str) -> bool:
+    """Whether `text` is mainly written in Chinese."""
+    text = unicodedata.normalize("NFKC", text[:5000])
+    han = len(re.findall(f"[{HAN}]", text))
+    kana_and_hangul = len(re.findall("[\u3041-\u3096\u30a1-\u30fa\uac00-\ud7af]", text))
+    if not han or kana_and_hangul * 6 > han:
+        return False
+    # Order numbers, addresses and links belong to no language.
+    runs = re.findall(rf"[^\s{HAN},;!()。、]+", text)
+    words = [run for run in runs if re.fullmatch(r"\W*+[^\W\d]++(?:['’-]\w+)?\W*", run)]
+    if any(word.lower().strip(".?:") in _ENGLISH for word in words):
+        return han > 2 * len(words)
+    # With no English grammar about, Latin words are mostly the names of products.
+    return 2 * han >= len(words)
+
+
+_ENGLISH = frozenset(
+    re.findall(
+        r"\S+",
+        "i i'm i’m my me you your is are was the to this it please thanks thank hi hello where "
+        "what when how can not from for refund order cancel",
+    )
+)
+
+# Whole-message readers accept only what they know, so "yes?" and "thanks 😡" are left unread.
+_GAP = pattern(
+    r"(?:[:;]-?[)d](?![a-z])|[\s,.!~。、;:\"*()\-–—👍👌🙏😊🙂😀😃😄😁☺❤♥💕🥰😍🤗🎉✅✔🌹🏻-🏿](?<!:\())*"
+)
+_LONGEST_PLAIN_REPLY = 300
+
+
+def _phrases(english: str, chinese: str) -> re.Pattern[str]:
+    return pattern(rf"(?:{english})\b|{chinese}")
+
+
+_THANKS = _phrases(
+    r"(?:(?:many |big )?thanks|thank ?(?:you|u)|thx|thanx|tks|tysm|ty|cheers|much appreciated"
+    r"|(?:i )?(?:really )?appreciate (?:it|that|(?:your|the) help))"
+    r"(?: (?:(?:so|very) ){1,3}much| a (?:lot|million|ton|bunch)| again| kindly| all| guys| team)*"
+    r"(?: for (?:all )?(?:(?:your|the) (?:(?:quick|fast|prompt|kind|great|speedy) )?"
+    r"(?:help|reply|response|answer|update|info|information|support|time|assistance|service)"
+    r"|everything|that|checking|letting me know|getting back to me|(?:helping|clarifying)(?: me)?"
+    r"|(?:sorting|fixing|resolving|looking into) (?:it|this|that)(?: out)?))?",
+    r"(?:非常|十分|万分|太|真的)?(?:谢谢|感谢|多谢|感恩|谢了|谢啦|辛苦|麻烦(?=[你您]们?了|了))"
+    r"(?:[你您]们?)?(?:的?(?:耐心|及时)?(?:帮助|帮忙|回复|解答|协助))?",
+)
+_COURTESY = _phrases(
+    r"hi|hello|hey|oh|ah|great|perfect|awesome|wonderful|excellent|brilliant|lovely|cool|nice"
+    r"|(?:good)?bye|(?:best |kind |warm )?regards|take care|sent from my (?:iphone|ipad|phone)"
+    r"|(?:and )?have a (?:good|great|nice|lovely) (?:day|one|evening|weekend)",
+    r"[你您]好|太好了|太棒了|再见|拜拜|祝好|[亲啊呀啦哦喔噢哈了]",
+)
+_THANKS_KINDS = {
+    "thanks": _THANKS,
+    "courtesy": _COURTESY,
+    "closing": _phrases(
+        r"ok(?:ay)?|alright|all right|got it|i see|understood|noted|will do|all (?:good|set|sorted)"
+        r"|(?:thats|that is|that was) (?:all(?: i needed| for now)?|it|everything)|good to know"
+        r"|(?:(?:thats|that is|that was|sounds|youve been) )?(?:very |really |so )?"
+        r"(?:good|great|perfect|helpful|amazing|fantastic)|that (?:helps|helped|works|worked)"
+        r"|(?:that )?makes sense|you too|problem solved",
+        r"好[的吧滴]?|嗯|(?:我)?(?:明白|知道|了解|清楚)|收到|没(?:有)?(?:其他|别的)?(?:问题|事)了"
+        r"|(?:问题)?(?:已经?)?解决了|就这些|就这样",
+    ),
+}
+_CONSENT_KINDS = {
+    "yes": _phrases(
+        r"yes|yeah|yep|yup|y|ok(?:ay)?|sure(?: thing)?|alright|all right|absolutely|definitely"
+        r"|of course|(?:i )?(?:confirm(?:ed)?|agreed?|approved?|accept)|(?:thats |that is )?correct"
+        r"|go ahead|go for it|proceed|do it|please do(?! not)|sounds good|im sure|i am sure",
+        r"是的?|好[的吧滴]?|对的?|行|可以的?|我?(?:确认|确定|同意)|没问题|没错|嗯|当然",
+    ),
+    "no": _phrases(
+        r"no|nope|nah|n|not (?:now|yet)|never ?mind|(?:i )?decline|(?:ive |i )?changed my mind"
+        r"|(?:dont|do not)(?: cancel| refund| do (?:it|that)| proceed| go ahead)?"
+        r"|(?:ill |i will |i want to |id like to |id rather )?(?:keep|leave) (?:it|the|my|order)",
+        r"先?(?:不用|不要|不需要|不|别)(?:取消|退款?)|不(?:是的?|用|要|需要|行|可以|同意)?|否|算了|保留",
+    ),
+    # These look like answers, but "不要了" may refuse the goods or the offer.
+    "unclear": _phrases(
+        r"please confirm|no problem|(?:dont|do not) (?:keep|leave)",
+        r"不要了|不需要了|请确[认定]|好了|行了|对了|(?:不要?|不用|别)保留",
+    ),
+    # Alone, "cancel" may mean the order or the question, so it only seconds a yes.
+    "action": _phrases(r"(?:and )?(?:cancel|refund)(?: me)?", r"(?:帮我|给我)?并?(?:取消|退款|退)"),
+    "filler": _phrases(r"please|pls|plz|it|that|(?:(?:the|my|this) )?order", r"请|麻烦|吧|订单"),
+    "thanks": _THANKS,
+    "courtesy": _COURTESY,
+}
+
+
+def _kinds(text: str, kinds: Mapping[str, re.Pattern[str]]) -> set[str]:
+    """The kinds of phrase that make up all of folded `text`; none if any of it is unknown."""
+    if len(text) > _LONGEST_PLAIN_REPLY:
+        return set()
+    text = text.replace("'", "")
+    found: set[str] = set()
+    at = 0
+    while True:
+        if gap := _GAP.match(text, at):
+            at = gap.end()
+        if at == len(text):
+            return found
+        ends = {kind: hit.end() for kind, known in kinds.items() if (hit := known.match(text, at))}
+        if not ends:
+            return set()
+        longest = max(ends, key=ends.__getitem__)
+        found.add(longest)
+        at = ends[longest]
+
+
+def is_bare_thanks(text: str) -> bool:
+    """Whether `text` holds thanks and nothing else that needs an answer."""
+    return "thanks" in _kinds(fold(text), _THANKS_KINDS)
+
+
+def consent(text: str, *, about: Collection[str] = ()) -> bool | None:
+    """True for a plain, unconditional yes, False for a plain no, and None for anything else.
+
+    `about` holds what the question named, such as an order number and an amount. The answer may
+    repeat those, and no other number.
+    """
+    text = fold(text)
+    for word in sorted(filter(None, map(fold, about)), key=len, reverse=True):
+        named = rf"(?<![a-z0-9])(?<!\d[.,])[#$€£¥]?{re.escape(word)}(?![a-z0-9]|[.,]\d)"
+        text = re.sub(rf"{named}(?: ?(?:usd|eur|gbp|cny|dollars|euros|美?元))?", " it ", text)
+    found = _kinds(fold(text), _CONSENT_KINDS) - {"filler", "thanks", "courtesy"}
+    if found - {"action"} == {"yes"}:
+        return True
+    return False if found == {"no"} else None
+
+
+_HUMAN = (
+    r"(?:(?:real|live|actual|human) (?:life |live )?(?:person|people|human|agent|support|rep"
+    r"|representative|operator)|human)(?: being)?s?"
+)
+_STAFF = (
+    rf"(?:{_HUMAN}|(?:(?:customer )?(?:service|support|care) |senior |store )?"
+    r"(?:agent|representative|rep|operator|manager|supervisor|boss)s?|(?<!the )person"
+    r"|member of (?:your |the )?(?:staff|team)|(?:staff|team) member|employee)"
+)
+_A = r"(?:(?:an?|the|your|some|one of your) )?"
+_ANYONE = (
+    rf"{_A}(?:{_STAFF}|some(?:one|body)|staff|customer (?:service|support))\b"
+    r"(?!'s| (?:at|from|in) my)"
+)
+# What may follow a person who is asked for, unlike "human hair" or "operator manual".
+_THEN = (
+    r"(?= ?(?:[^\w '-]|- |$)| (?:to|who|please|pls|now|right|asap|immediately|here|on|not|instead"
+    r"|and|or|for|about|because|i|thanks?|help|assistance)\b)"
+)
+_BOT = r"(?:(?:an?|the|this|your) )?(?:\w{1,12} )?(?:(?:chat ?|ro)?bot|machine|ai)s?\b"
+_STAFF_ZH = (
+    r"(?:你们的?)?(?:人工(?!智能|费|成本|合成|制|钻|宝石|草|皮|泪)|真人(?!秀|实拍|试穿|模特|图|照|发)"
+    r"|活人|经理|主管|负责人|领导|店长)"
+)
+_ASKS_FOR_PERSON = pattern(
+    rf"\b(?:speak|talk|chat)(?: directly)? (?:to|with) {_ANYONE}"
+    r"|\b(?:connect|transfer|put|pass|escalate|forward|hand|switch)"
+    r"(?: me| this| it| (?:my|this) \w{1,12})?(?: through| over| on| in touch)?"
+    rf" (?:to|with) {_ANYONE}"
+    rf"|\b(?:(?:get|give|find)(?: me)?|want|need|(?:'d|would) like|demand|request|prefer|reach"
+    rf"|(?:can|may) i have|is there|help from) {_A}{_STAFF}{_THEN}"
+    rf"|\b(?:can|could|have|let) {_A}{_STAFF} (?:please )?"
+    r"(?:help|call|contact|look|review|handle|take|reply|answer)\b"
+    r"|\b(?:can|could|have|want|need) some(?:one|body) (?:please |to )?(?:call|phone|ring) me\b"
+    r"|\bsome(?:one|body) (?:real )?i can (?:speak|talk)\b|\bplease escalate\b"
+    r"|\b(?:do(?:n'?t| not) (?:want to|wanna)|refuse to|(?:tired|sick) of|done|stop)"
+    rf" (?:talk|speak|chat+|deal)(?:ing)? (?:to|with) {_BOT}"
+    r"|\b(?:no more|do(?:n'?t| not) want an?) (?:chat ?)?bots?\b"
+    rf"|(?:转接?|找|要|接|换|叫|联系|呼叫|让)(?:一下|一?个|一位|到|给|成)?{_STAFF_ZH}(?!说|已|答应)"
+    rf"|[跟和与]{_STAFF_ZH}(?:客服)?(?:说|谈|聊|讲|沟通|对话|通话)(?![过了好])"
+    r"|有(?:没有)?(?:人工客服|真人客服|[真活]人吗|人工吗)|(?:人工|真人)客服在[哪吗]|请人工(?!智能)"
+    r"|不(?:想|要)再?(?:[跟和与]机器人|机器人(?:回复|客服))"
+)
+# Just before a request, these turn it into a refusal or a story about the past.
+_NOT_ASKING = pattern(
+    r"(?:(?:\b(?:do|did|does)(?:n'?t| not)(?: really| even)?(?: need| want| have| wish)?"
+    r"|\bno need|\bwithout(?: having)?|\brather not|\bno longer(?: need| want)?)(?: to)? "
+    r"|\b(?:had (?:to|a)|i did|managed to) "
+    r"|(?:不用|不需要?|不要|不想|不必|无需|别|已经|刚才|之前)(?:再|帮我|给我)?转?|[不无]需?)$"
+)
+_BARE_REQUEST = pattern(
+    rf"(?:please |pls )?{_A}(?:{_STAFF}[ ,]{{0,2}})+(?:please|pls|plz|now|asap)?"
+    r"|(?:人工|真人)(?:客服|服务)?"
+)
+_INSISTS = pattern(r"\b(?:please|pls|plz|now|asap|human|real|live)\b|人工|真人")
+
+
+def wants_person(text: str) -> bool:
+    """Whether the customer asks to deal with a human."""
+    text = fold(text)
+    parts = [" ".join(re.findall(r"\w+", part)) for part in re.split(r"[.!?。\n]", text)]
+    sentences = [part for part in parts if part]
+    alone = len(set(sentences)) == 1
+    for sentence in sentences:
+        # "Manager" on a line of a longer message is a signature.
+        bare = len(sentence) < 60 and _BARE_REQUEST.fullmatch(sentence)
+        if bare and (alone or _INSISTS.search(sentence)):
+            return True
+    return any(
+        not _NOT_ASKING.search(text[max(0, hit.start() - 40) : hit.start()])
+        for hit in _ASKS_FOR_PERSON.finditer(text)
+    )
+
+
+def _each(starts: str, ends: str) -> list[str]:
+    return [f"{start} {end}" for start in starts.split("|") for end in ends.split("|")]
+
+
+# Phrases, where the single word has an innocent use: Sue, a legal pad, burnt orange.
+URGENT_TOPICS: dict[str, list[str]] = {
+    "chargeback": [
+        "chargeback*",
+        "charge-back*",
+        *_each("a|will|i'll|to", "charge back"),
+        *_each("charge|charging", "it back|this back"),
+        *_each(
+            "dispute|disputed|disputing",
+            "the charge*|this charge*|that charge|these charges|the payment|this payment"
+            "|the transaction|this transaction|it with my|this with my",
+        ),
+        *_each("open|opened|opening|file|filed|filing|raise|raised", "a dispute|a paypal claim"),
+        *_each("paypal|bank|card|payment", "dispute*"),
+        *_each("bank to reverse|bank reverse", "the|this|it"),
+        *("信用卡拒付", "申请拒付", "发起拒付", "银行拒付", "争议款", "发起争议", "银行申诉"),
+        *("银行撤销", "申请争议"),
+    ],
+    "legal_threat": [
+        *_each("i will|i'll|we will|we'll|going to|gonna|i may|i might|i can", "sue"),
+        *_each("sue|suing", "you|your"),
+        *_each("i'm|i am|be|consider|considering", "suing"),
+        *_each("my|our|a|an", "lawyer*|attorney*|solicitor*"),
+        *_each("legal", "action|proceedings|steps|counsel|advice"),
+        *_each("you to|this to|it to|you in|matter to|company to", "court"),
+        *("lawsuit*", "small claims", "class action", "trading standards", "attorney general"),
+        *("better business bureau", "ombudsman"),
+        *("起诉", "律师函", "找律师", "请律师", "我的律师", "法院", "法庭见", "打官司"),
+        *("法律途径", "法律行动", "法律手段", "法律责任", "要告你", "会告你", "去告你", "就告你"),
+        *("提告", "消协", "消费者协会", "消保官", "市场监管局", "打12315", "到12315", "向12315"),
+    ],
+    "injury": [
+        *("injured", "an injury", "serious injur*", "got hurt", "was hurt", "electrocuted"),
+        *_each(
+            "burned|burnt|cut|scalded|hurt|sliced",
+            "myself|himself|herself|my hand*|my finger*|my thumb|my arm|my face|my skin|my foot"
+            "|my leg|my lip|my mouth|my son|my daughter|my child|my baby|her hand*|his hand*"
+            "|her finger*|his finger*",
+        ),
+        *_each("got|was|been", "burned|burnt|scalded"),
+        *_each("electric|electrical|me a", "shock"),
+        *_each("caught|catch|burst into", "fire|on fire|flames"),
+        *_each("to|in|to the|in the", "hospital"),
+        *_each("gave me|gave her|gave him|got|out in", "a rash|hives"),
+        *("allergic reaction*", "anaphyla*", "food poisoning", "emergency room", "ambulance"),
+        *("choked", "exploded", "started a fire", "degree burn*", "chemical burn*"),
+        *("needed stitches", "hospitalised", "hospitalized"),
+        *("受伤", "受了伤", "烫伤", "烧伤", "割伤", "划伤了手", "手被划", "割破了手", "触电"),
+        *("漏电", "起火", "着火", "爆炸了", "中毒", "过敏了", "过敏反应", "严重过敏", "起疹"),
+        *("去医院", "去了医院", "送医", "住院", "急诊", "窒息"),
+    ],
+}
+
+# A letter or digit of a script that puts spaces between its words.
+_SPACED = rf"[^\W_{HAN}\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff]"
+
+
+def find_topic(text: str, topics: Mapping[str, Sequence[str]]) -> str | None:
+    """The first of `topics` with a phrase in `text`. A trailing * makes a phrase a prefix."""
+    text = fold(text).replace("\n", " ")
+    for topic, phrases in topics.items():
+        if any(_occurs(fold(phrase).replace("\n", " "), text) for phrase in phrases):
+            return topic
+    return None
+
+
+def _occurs(phrase: str, text: str) -> bool:
+    stem = phrase.removesuffix("*")
+    if not stem or stem not in text:
+        return False
+    before = f"(?<!{_SPACED})" if re.match(_SPACED, stem[0]) else ""
+    after = f"(?!{_SPACED})" if re.match(_SPACED, phrase[-1]) else ""
+    return re.search(before + re.escape(stem) + after, text) is not None
