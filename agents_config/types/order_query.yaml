@@ -1,6 +1,7 @@
 description: The customer asks about an order's status, tracking or late delivery, or wants to change, exchange or cancel an order.
 examples:
   - Where is my order?
+  - Where is it?
   - Can you check the status of my order?
   - Has my order shipped yet?
   - Please send me the tracking link

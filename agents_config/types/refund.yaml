@@ -14,7 +14,7 @@ examples:
   - Can I get a partial refund for the missing part?
   - Where is my refund?
   - What is the status of the refund I requested?
-  - I sent the return last week and have not been refunded
+  - I sent the return and have not been refunded
   - When will the money be credited back to my card?
   - I was charged twice, please reverse the duplicate charge
   - I was overcharged and want the difference back

@@ -8,7 +8,7 @@ import re
 from tickets.text.customer import HAN, fold, pattern
 
 _THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL | re.IGNORECASE)
-_URL = pattern(r"(?:https?://|www\.|\.[a-z]{2,6}/)[!#-&*-;=?-z~]*[\w/=]")
+_URL = pattern(r"(?:https?://|www\.|\.[a-z]{2,12}/)[!#-&*-;=?-z~]*[\w/=]")
 _SENTENCE_END = pattern(r"(?<=[!?。\n])|(?<=\. )")
 
 
@@ -32,10 +32,11 @@ _CLOSING_QUESTION = pattern(
     rf"|\b{_MORE} (?:questions?|concerns?|help|assistance)\b[^?,]{{0,40}}\?"
     r"|\b(?:does|did) (?:that|this) (?:help|make sense|answer your question)\?"
     r"|\bhow else (?:can|may) (?:i|we) (?:help|assist)[^?,]{0,20}\?"
-    r"|(?:还有|还需要|其[他它]|别的)[^?,]{0,12}(?:帮|协助|问题|疑问|需要|需求|效劳|服务)[^?,]{0,8}\?"
+    r"|(?:还有|还需要|其[他它]|别的)[^?,哪]{0,12}(?:帮|协助|问题|疑问|需要|需求|效劳|服务)"
+    r"[^?,]{0,8}\?"
 )
 _IF_NEEDED = pattern(
-    rf"\b(?:if|should|for)\b[^,]{{0,30}}\b(?:{_MORE} (?:questions?|concerns?|help|assistance"
+    rf"\b(?:if|should)\b[^,]{{0,30}}\b(?:{_MORE} (?:questions?|concerns?|help|assistance"
     r"|issues?|problems?)|anything else|questions|need help)\b|\b(?:in (?:the )?future|next time)\b"
     r"|[如若][^,]{0,10}(?:问题|疑问|有需要|帮助)|随时"
 )
@@ -55,10 +56,18 @@ _REQUEST = pattern(
 def asks_customer(text: str) -> bool:
     """Whether the answer needs something from the customer, beyond a courteous closing."""
     return any(
-        (_REQUEST.search(sentence) and not _IF_NEEDED.search(sentence))
-        or (len(sentence) > 1 and "?" in _CLOSING_QUESTION.sub("", sentence))
+        _requests(sentence) or (len(sentence) > 1 and "?" in _CLOSING_QUESTION.sub("", sentence))
         for sentence in _sentences(text)
     )
+
+
+def _requests(sentence: str) -> bool:
+    hit = _REQUEST.search(sentence)
+    if hit is None:
+        return False
+    # "If you need help" excuses a request that follows it, or that shares its clause.
+    comma = sentence.find(",", hit.end())
+    return not _IF_NEEDED.search(sentence if comma < 0 else sentence[:comma])
 
 
 _LONGEST_STALL = 300
@@ -70,7 +79,7 @@ _ABOUT_TO = pattern(
     r"|retrieve|attempt|proceed|cancel|refund|issue|initiate|start|work on|do that|use"
     r"|(?:take|have) a (?:\w+ )?look|get (?:that|this|the|your|right))\b"
     r"|(?:(?:i'm|i am|we're|we are) )?(?:now |just |currently |still )?"
-    r"(?:checking|looking|(?:re)?trying|searching|fetching|pulling|working on)\b"
+    r"(?:checking|looking(?! forward)|(?:re)?trying|searching|fetching|pulling|working on)\b"
     r"|(?:i'm|i am) (?:now )?processing\b"
     r"|(?:give me |wait )?(?:one|a) (?:moment|second|sec|minute)\b|(?:hold|hang) (?:on|tight)\b"
     r"|bear with\b|stand by\b|(?:wait|hold)(?: while\b|$))"
@@ -129,7 +138,8 @@ def is_raw_output(text: str) -> bool:
 _SLOT = (
     r"(?:(?:your|insert|enter) [a-z' _/-]{1,40}|(?:[a-z'/]{1,20}[ _-]){0,4}(?:name|number|id|date"
     r"|address|link|url|amount|e-?mail|phone|company|customer|carrier|status|signature|details"
-    r"|information|reason|time ?frame|placeholder)(?: here(?<!click here))?|x{1,10}"
+    r"|information|reason|time ?frame|placeholder)(?: here(?<!click here))?|x{2,10}"
+    r"|x(?=\] (?:days|business|hours))"
     rf"|(?:您的|你的|请?填写|插入)[{HAN}]{{1,10}}"
     rf"|[{HAN}]{{0,6}}(?:姓名|名字|名称|单号|编号|日期|地址|链接|金额))"
 )
@@ -147,13 +157,15 @@ def has_placeholder(text: str) -> bool:
 
 
 _STAFF = (
-    r"(?:colleague|teammate|team|human|person|agent|specialist|manager|supervisor|management"
+    r"(?:colleague|teammate|team|human|(?<!the )person|agent|specialist|manager"
+    r"|supervisor|management"
     r"|representative|operator|department|staff|someone|somebody)s?\b"
 )
 _WORDS = r"(?:[\w'#-]{1,20} )"
 _WE = (
     r"\b(?:(?:i|we)(?:'ve|'ll|'m|'re| have| will| am| are)?|let me|and)"
-    r"(?: now| just| already| also| going to| gone ahead and| go ahead and| have to| need to)* "
+    r"(?: now| just| already| also| going to| gone ahead and| go ahead and| have(?: to)?"
+    r"| need to){0,4} "
 )
 _IT_IS = r"(?:\b(?:has|have|is|was|will)|'s)(?: now| already)?(?: been| being| be)? "
 _HAND = (
@@ -164,8 +176,8 @@ _STAFF_ZH = r"(?:人工(?!智能)|专员|专人|同事|团队|部门|主管|经�
 _HANDS_OVER = pattern(
     rf"(?:{_WE}|{_IT_IS}|^)(?:escalat(?:e|ed|ing)\b"
     rf"|{_HAND}{_WORDS}{{0,6}}(?:to|with|for) {_WORDS}{{0,4}}{_STAFF}"
-    r"|(?:pass|hand)(?:ed|ing)? (?:(?:this|it|that|your \w{1,20}) )?(?:on|over|along)\b(?! to))"
-    rf"|{_WE}(?:ask|notif[yi]|alert|inform|have)(?:ed|ing)? (?:an?|our|my|the|one of) "
+    r"|(?:pass|hand)(?:ed|ing)? (?:this|it|that|your \w{1,20}) (?:on|over|along)\b(?! to))"
+    rf"|{_WE}(?:ask|notif[yi]|alert|inform|(?<=ll )have)(?:ed|ing)? (?:an?|our|my|the|one of) "
     rf"{_WORDS}{{0,2}}{_STAFF}(?! of| that| who)"
     rf"|(?<!delivery )(?<!no )\b{_STAFF}(?: member)?(?: (?:from|of|on|in) {_WORDS}{{1,3}}| )"
     r"(?:will|is going to|are going to) (?:\w{1,12}ly |now |soon |then )?(?:get back|get in touch"
@@ -179,13 +191,13 @@ _HANDS_OVER = pattern(
     rf"|[会将]有{_STAFF_ZH}|已经?(?:为您)?(?:上报|升级处理)"
 )
 _OFFER_BEFORE = pattern(
-    r"\b(?:if|unless|should you|shall|otherwise|whether|(?:i|we) (?:can|could|may)"
-    r"(?= (?:escalate|pass|forward|transfer|ask|connect))|(?:let (?:me|us) know|reply),? and)\b"
-    r"|如果|如[需有您]|若|是否|否则"
+    r"(?:^|[,;:] |\b(?:but|and|so) )(?:if|unless|should|shall|otherwise)\b"
+    r"|\b(?:let (?:me|us) know|reply)\b[^,]{0,80},? and$"
+    r"|\b(?:can|could|may) [^,]{0,80} and$|如果|如[需有您]|若|是否|否则"
 )
 _OFFER_AFTER = pattern(
-    r"[^,;]{0,80}(?:\?|吗)|.{0,80}\bif (?:you(?:'d| would)? (?:like|want|wish|prefer)|it|the"
-    r"|needed|necessary)\b"
+    r"[^,;]{0,80}(?:\?|吗)|[^,;]{0,80}(?:, )?(?<!know )(?<!see )(?<!check )\bif "
+    r"(?:you(?:'d| would)? (?:like|want|wish|prefer)|it|the|needed|necessary)\b"
 )
 _NOT_DONE_ZH = pattern(r"不会|不能|无法|没有|尚未|可以")
 
@@ -195,6 +207,7 @@ def promises_person(text: str) -> bool:
     for sentence in _sentences(text):
         for hit in _HANDS_OVER.finditer(sentence):
             start, end = hit.span()
+            # The search runs three characters into the hit, to see an "and" that begins it.
             if not (
                 _OFFER_BEFORE.search(sentence, max(0, start - 120), start + 3)
                 or _OFFER_AFTER.match(sentence, end)

@@ -114,7 +114,8 @@ _THANKS_KINDS = {
 _CONSENT_KINDS = {
     "yes": _phrases(
         r"yes|yeah|yep|yup|y|ok(?:ay)?|sure(?: thing)?|alright|all right|absolutely|definitely"
-        r"|of course|(?:i )?(?:confirm(?:ed)?|agreed?|approved?|accept)|(?:thats |that is )?correct"
+        r"|of course|(?:i )?(?:confirm(?:ed)?|agreed?|approved?|accept)|correct"
+        r"|(?:thats|that is) (?:correct|right)"
         r"|go ahead|go for it|proceed|do it|please do(?! not)|sounds good|im sure|i am sure",
         r"是的?|好[的吧滴]?|对的?|行|可以的?|我?(?:确认|确定|同意)|没问题|没错|嗯|当然",
     ),
@@ -199,8 +200,8 @@ _THEN = (
 )
 _BOT = r"(?:(?:an?|the|this|your) )?(?:\w{1,12} )?(?:(?:chat ?|ro)?bot|machine|ai)s?\b"
 _STAFF_ZH = (
-    r"(?:你们的?)?(?:人工(?!智能|费|成本|合成|制|钻|宝石|草|皮|泪)|真人(?!秀|实拍|试穿|模特|图|照|发)"
-    r"|活人|经理|主管|负责人|领导|店长)"
+    r"(?:你们的?)?(?:人工(?!智能|费|成本|合成|制|钻|宝石|[草皮泪湖])|真人(?!秀|实拍|试穿|模特|图|照|发)"
+    r"|活人|经理|主管|负责人|领导|店长)(?!的(?:礼|生日))"
 )
 _ASKS_FOR_PERSON = pattern(
     rf"\b(?:speak|talk|chat)(?: directly)? (?:to|with) {_ANYONE}"

@@ -11,7 +11,11 @@ _Vector = dict[str, float]
 
 _READ_AT_MOST = 4000
 _PIECE = 4
-_ADDRESS = re.compile(r"https?://[!-~]+|[a-z0-9._+-]{1,64}@[a-z0-9.-]+")
+# Tickets of every type hold links, addresses and "my order number is A1001".
+_REFERENCE = re.compile(
+    r"https?://[!-~]+|[a-z0-9._+-]{1,64}@[a-z0-9.-]+"
+    r"|(?:order(?: number| no\.?| id)?(?: is)?|订单(?:编?号)?[是为]?)[ :#]{0,3}[a-z-]{0,6}\d+"
+)
 _TOKEN = re.compile(rf"([{HAN}]+)|([^\W{HAN}]+)")
 # Words that say nothing of a subject, but are rare enough in a few examples to look as if they do.
 _EMPTY_WORDS = re.compile(
@@ -22,7 +26,7 @@ _EMPTY_CHINESE = re.compile("[你您]好|谢谢|好的|是的|可以|确认|请�
 
 
 def _features(text: str) -> Counter[str]:
-    text = _ADDRESS.sub(" ", fold(text[:_READ_AT_MOST])).replace("'", "")
+    text = _REFERENCE.sub(" ", fold(text[:_READ_AT_MOST])).replace("'", "")
     found: Counter[str] = Counter()
     for han, word in _TOKEN.findall(_EMPTY_CHINESE.sub(" ", text)):
         if han:
