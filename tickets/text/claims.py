@@ -23,10 +23,12 @@ _SENTENCE_END = re.compile(
     r"|\n(?![a-z]+\b(?!:)|[$€£][0-9])|(?<![a-z0-9,\r])\n"
 )
 _LIST_MARK = re.compile(r"^(?:[^\w¤]|[0-9]{1,2}[.)、] )+")
-_ASIDE = re.compile(r" ?\([^()¤]{0,120}\)")
+_ASIDE = re.compile(
+    r" ?\([^()¤]{0,120}\)|(?:(?<=has)|(?<=have)|(?<=was)|(?<=will)|(?<='ve)), [a-z ]{1,30},"
+)
 _REAL_ASIDE = re.compile(r"refund|cancel|return|\b(?:if|once|not)\b|退|取消")
 _CLAUSE_END = re.compile(
-    r",(?![0-9])|;|[—–](?![0-9])| -{1,2} | / |(?=但是?|不过)"
+    r",(?![0-9])|;|[—–](?![0-9])| -{1,2} | / |(?=但是?|不过)| (?=and have )"
     r"| (?=(?:but|so|because|although|though|however|which|whereas)\b)"
     r"| (?=and (?:i|we|you|it|they)\b|and (?:your|the|a|an|no|¤) ?(?:[^ ]+ ){0,6}?"
     r"(?:has|was|will|is|should)\b)"
@@ -71,13 +73,16 @@ def find_claims(text: str) -> list[Claim]:
     refund: _Draft | None = None
     context = ""
     for sentence, clauses in sentences:
-        whole = _joined(clauses)
-        tentative = proposing or any(grammar.condition.search(whole) for grammar in _GRAMMARS)
+        tentative = proposing or _ends_in_condition(clauses)
         found: dict[Kind, _Draft] = {}
+        # An amount can come before the verb: "Your refund, $20 in total, was sent."
+        unclaimed: list[Decimal] = []
         for clause in clauses:
+            tentative |= any(grammar.condition.search(clause.text) for grammar in _GRAMMARS)
             refunding = False
             for kind, stage, _ in _asserted(clause.text, context):
-                if stage is Stage.PROMISED and tentative:
+                # "Amount refunded: $0" says that nothing was.
+                if (stage is Stage.PROMISED and tentative) or clause.amounts == [0]:
                     continue
                 if kind not in found:
                     found[kind] = _Draft(kind, sentence)
@@ -85,9 +90,14 @@ def find_claims(text: str) -> list[Claim]:
                 found[kind].sent |= stage is Stage.SENT and kind != "return"
                 refunding |= kind == "refund"
             refund = found.get("refund", refund)
-            if refunding or any(grammar.amount_only.match(clause.text) for grammar in _GRAMMARS):
-                if drafts:
-                    (refund or drafts[-1]).amounts += clause.amounts
+            if refunding:
+                found["refund"].amounts += unclaimed + clause.amounts
+                unclaimed = []
+            elif any(grammar.amount_only.match(clause.text) for grammar in _GRAMMARS):
+                amounts = (refund or drafts[-1]).amounts if drafts else unclaimed
+                # A bare "Total:" is the order's, unless a refund still lacks its amount.
+                if not clause.text.startswith("total:") or (refund and not amounts):
+                    amounts += clause.amounts
             context = f"{context}, {clause.text}"[-_CONTEXT:]
         context += "."
     return [Claim(d.kind, d.sent, tuple(dict.fromkeys(d.amounts)), d.sentence) for d in drafts]
@@ -123,6 +133,12 @@ def _clauses(sentence: str) -> list[_Clause]:
 
 def _joined(clauses: list[_Clause]) -> str:
     return ", ".join(clause.text for clause in clauses)
+
+
+def _ends_in_condition(clauses: list[_Clause]) -> bool:
+    """A condition governs what follows it, so only a closing one reaches back."""
+    last = clauses[-1].text.removeprefix("but ") if clauses else ""
+    return any(grammar.condition.match(last) for grammar in _GRAMMARS)
 
 
 def _asserted(clause: str, context: str) -> Iterator[Statement]:

@@ -122,9 +122,9 @@ def _locate(text: str) -> Iterator[tuple[int, int, Decimal]]:
         if not prefix and _GLUED_BEFORE.search(before):
             continue
         if suffix:
-            if number[0] == "一" and suffix[0] == "块":  # 一块 is also "together" and "a piece"
-                if not _HAN_CENTS.match(after, suffix.end()):
-                    continue
+            # 一块 is also "together" and "a piece".
+            if number[0] + suffix[0] == "一块" and not _HAN_CENTS.match(after, suffix.end()):
+                continue
             cents, length = _cents(after[suffix.end() :])
             value, end = value + cents, end + suffix.end() + length
         elif in_cents := _CENTS.match(after):
