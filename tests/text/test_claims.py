@@ -16,6 +16,8 @@ def read(text: str) -> list[tuple[str, bool]]:
     "text",
     [
         "Refund issued.",
+        "We have paid you back for the missing item.",
+        "Look out for the refund, which I sent this morning.",
         "I’ve gone ahead and credited your card.",
         "Don't worry, I've refunded you.",
         "Don't worry I've refunded you",
@@ -107,6 +109,8 @@ def test_a_refund_that_is_submitted_or_coming_is_not_yet_sent(text: str) -> None
         "Your order has been cancelled.",
         "Order A1001 is now canceled.",
         "Order cancelled.",
+        "Both orders have been canceled.",
+        "I've called off the order.",
         "I've cancelled it for you.",
         "Your cancellation is confirmed.",
         "Your order was cancelled, but no refund has been made.",

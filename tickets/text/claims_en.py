@@ -77,6 +77,13 @@ _STATE = re.compile(
 )
 # After these the present tense means the future: "once you confirm, the order is cancelled".
 _SUPPOSING = re.compile(r"(?:^|\.), (?:if|once|when|as soon as) [^.]*$")
+_PHRASAL = (
+    (re.compile(r"\bpaid (?:you )?back\b"), "refunded"),
+    (re.compile(r"\b(?:gone ahead|went ahead|proceeded) with\b"), "processed"),
+    (re.compile(r"\bpay you back\b"), "refund you"),
+    (re.compile(r"\b(?:called off|stopped|withdrawn)(?= (?:the|your|that) order)"), "cancelled"),
+    (re.compile(r"\b(?:is|to) (?:now )?(?=return requested)"), ": "),
+)
 _STATUS = re.compile(r"^(?:(refund|return|cancell?ation|order) )?status ?[:|] ?")
 # Phrases that take the thing for granted: a receipt's lines, "allow a week for your refund".
 _PRESUMED = re.compile(
@@ -100,6 +107,8 @@ class _Reading(NamedTuple):
 
 
 def _statements(clause: str, context: str) -> Iterator[Statement]:
+    for pattern, plain in _PHRASAL:
+        clause = pattern.sub(plain, clause)
     clause = _STATUS.sub(lambda status: f"the {status[1]} is " if status[1] else "it is ", clause)
     if _SUPPOSING.search(context):
         clause = re.sub(r"\b(?:is|are)\b", "will be", clause)
@@ -164,6 +173,7 @@ def _participle(lead: str, rest: str) -> _Reading | None:
     if active := _ACTIVE_PAST.search(lead):
         # "The refund we issued" has its object in front.
         fronted = re.search(r"\b(?:the|your) [a-z]+ (?:that )?$", lead[: active.start()])
+        fronted = fronted or re.match("which ", lead)
         return _Reading(Stage.SENT, fronted[0] if fronted and not _OBJECT.match(rest) else None)
     if arranged := _ARRANGED.search(lead):
         return _Reading(Stage.SUBMITTED, arranged[1])
@@ -171,7 +181,7 @@ def _participle(lead: str, rest: str) -> _Reading | None:
         subject = _subject(lead[: passive.start()])
         if passive["perfect"] and re.search(r"\b(?:you|would|could|should|may|might)$", subject):
             return None
-        if passive["state"] and not _DEFINITE.search(subject):
+        if passive["state"] and (words.GENERIC.match(subject) or not _DEFINITE.search(subject)):
             return None
         if passive["state"] and re.search(r"\b(?:within|once|when|after|if|only)\b", rest):
             return _Reading(Stage.PROMISED, subject) if "your" in subject else None
@@ -223,7 +233,7 @@ def _meaning(
     head = _head(target)
     if _NO.search(head) or rest.startswith(" nothing"):
         return
-    if words.GENERIC.match(target) and not re.match(r" for (?:both|your|the|all)\b", rest):
+    if stage is not Stage.SENT and words.GENERIC.match(target):
         return
     unsent = Stage.SUBMITTED if stage is Stage.SENT else stage
     if verb.sense is Sense.CANCEL:

@@ -52,11 +52,13 @@ VERBS = {
 # Words that may stand among the auxiliaries without weakening them.
 ADVERB = re.compile(
     r"\b(?:(?!(?:usual|normal|typical|general|on|app|supp|rep|probab|like|possib)ly)[a-z]{2,}ly"
-    r"|now|just|already|also|all|both|indeed|then|soon|today|still|hereby|therefore|in full"
+    r"|now|just|already|also|(?<!^)(?:all|both)|indeed|then|soon|today|still|hereby|therefore"
+    r"|in full"
     r"|(?:gone|went|go|going) ahead (?:and|to)|of course|in fact|as requested|please|instead)\b"
 )
 NOUN = re.compile(
-    r"\b(?:(?P<refund>refunds?|reimbursements?|repayment|reversal|money back|credit(?! card))"
+    r"\b(?:(?P<refund>refunds?|reimbursements?|repayment|reversal|money back|credit(?! card)"
+    r"|refunded (?:amount|sum|money))"
     r"|(?P<return>returns?|rma)|(?P<cancellation>cancell?ations?))\b"
     r"(?! (?:polic|window|period|instruct|option|detail|form|address|fee|method|eligib|term|rule"
     r"|question|quer|inquir|enquir|team|depart|info|link|guide|reason|ship|deadline|time|date"
@@ -70,11 +72,11 @@ OTHER_THING = re.compile(
 )
 NOT_AN_ORDER = re.compile(
     r"\b(?:refund|return|exchange|request|label|ticket|appointment|newsletter|flight|pickup|code"
-    r"|coupon|voucher|warranty|call|callback|card)\b"
+    r"|coupon|voucher|warranty|call|callback|card|e-?mails?|messages?|tracking)\b"
 )
 REQUEST = re.compile(r"\b(?:request|application|claim|case)s?\b")
 GENERIC = re.compile(
-    r"(?:and |but |so )?(?:(?:approved|eligible|most|any|our|card|partial|full|such|cancell?ed"
+    r"(?:and |but |so )?(?:(?:all|approved|eligible|most|any|our|card|partial|full|such|cancell?ed"
     r"|returned|damaged|faulty|defective|pending|unshipped|sale|store) )*"
     r"(?:refunds|returns|cancell?ations|orders|items|purchases|payments|customers|products"
     r"|(?:refund|return|cancell?ation) requests|shipping|every|each|any)\b"
@@ -107,7 +109,8 @@ CONDITION = re.compile(
     r"\b(?:if|unless|once|when|whenever|until|as soon as|as long as|so long as|provided|assuming"
     r"|upon|on receipt|after|in case|in (?:that|which) case|in the event|should (?:you|it|the)"
     r"|subject to|otherwise|usually|normally|typically|generally|always|only|either|policy"
-    r"|pending (?:approval|inspection|review)|with your (?:ok|approval|confirmation|permission))\b"
+    r"|pending (?:approval|inspection|review)|with your "
+    r"(?:ok|go-ahead|approval|confirmation|permission|consent))\b"
     r"|^(?:just |please |simply )?(?:send|reply|say|confirm|return|ship|post|tell|give) "
     r"(?:it|them|the|your|us|me|yes|with)\b"
 )
