@@ -51,3 +51,17 @@ class Order(_Record):
     expected_at: Moment | None = None
     tracking: str | None = None
     payment_id: str | None = None
+
+
+class LedgerEntry(_Record):
+    """A refund that deskhand has made or reserved on an order."""
+
+    amount: Decimal
+    status: str
+    cancel: bool
+
+
+class CustomerOrder(Order):
+    """An order with our own refunds on it, which the shop may not show yet."""
+
+    refunds: tuple[LedgerEntry, ...] = ()

@@ -60,6 +60,7 @@ Body = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_BODY_CHARS)
 ]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=1_000)]
+Note = Annotated[str, StringConstraints(strip_whitespace=True, max_length=5_000)]
 
 
 class Customer(BaseModel):

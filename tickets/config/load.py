@@ -1,0 +1,137 @@
+"""Reading a config folder."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from tickets.config import messages
+from tickets.config.document import Document, suggest
+from tickets.config.environment import BUNDLED_CONFIG
+from tickets.config.schema import ModelConfig, Settings, TicketType
+from tickets.domain.errors import InputError
+
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+_URL_PASSWORD = re.compile(r"(?<=://)[^/@\s]*@")
+
+
+@dataclass(frozen=True)
+class Config:
+    folder: Path
+    settings: Settings
+    types: dict[str, TicketType]
+    type_files: dict[str, Document]
+
+    @property
+    def models(self) -> dict[str, ModelConfig]:
+        return {"default": ModelConfig(), **self.settings.models}
+
+    @property
+    def default_type(self) -> str:
+        return (
+            self.settings.default_type or ("inquiry" in self.types and "inquiry") or min(self.types)
+        )
+
+    def message(self, language: str, name: str, **values: object) -> str:
+        """One of the fixed messages: the shop's wording, else ours, else ours in English."""
+        shipped = messages.SHIPPED.get(language, messages.ENGLISH)
+        return self.settings.messages.get(language, {}).get(name, shipped[name]).format(**values)
+
+    def redact(self, text: str) -> str:
+        """An error's text, fit to be stored or logged: services echo the keys they are sent."""
+        for secret in self._secrets:
+            text = text.replace(secret, "[secret]")
+        return _URL_PASSWORD.sub("[secret]@", text)[:1000]
+
+    @cached_property
+    def _secrets(self) -> list[str]:
+        keys = [model.api_key for model in self.models.values()]
+        keys.append(getattr(self.settings.shop, "token", None))
+        found = {key.get_secret_value() for key in keys if key}
+        found |= {value for name, value in os.environ.items() if _SECRET_NAME.search(name)}
+        return sorted((secret for secret in found if len(secret) >= 6), key=len, reverse=True)
+
+
+def load_config(folder: Path) -> Config:
+    """Read and check a folder. One error names the mistakes of all its files."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such config folder. `deskhand init` writes one.")
+    mistakes: list[str] = []
+    main, settings = None, Settings()
+    types: dict[str, TicketType] = {}
+    type_files: dict[str, Document] = {}
+    main_path = _yaml_files(folder).get("deskhand")
+    type_paths = _yaml_files(folder / "types") or _yaml_files(BUNDLED_CONFIG / "types")
+    try:
+        if main_path:
+            main = Document(main_path)
+            settings = main.parse(Settings)
+    except InputError as error:
+        mistakes.append(str(error))
+    for name, path in type_paths.items():
+        try:
+            type_files[name] = Document(path)
+            types[name] = type_files[name].parse(TicketType)
+        except InputError as error:
+            mistakes.append(str(error))
+    config = Config(folder, settings, types, type_files)
+    if not mistakes:
+        mistakes += _type_mistakes(config)
+        mistakes += _settings_mistakes(config, main) if main else []
+    if mistakes:
+        raise InputError("\n".join(mistakes))
+    return config
+
+
+def _yaml_files(folder: Path) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    for path in sorted(folder.glob("[!.]*")):
+        if path.suffix.lower() in (".yaml", ".yml") and found.setdefault(path.stem, path) != path:
+            raise InputError(f"{path}: has the same name as {found[path.stem]}. Keep one.")
+    return found
+
+
+def _type_mistakes(config: Config) -> Iterator[str]:
+    for name, kind in config.types.items():
+        if kind.model not in config.models:
+            cause = f"unknown model {kind.model}. {suggest(kind.model, config.models)}"
+            yield config.type_files[name].mistake(("model",), cause)
+
+
+def _settings_mistakes(config: Config, main: Document) -> Iterator[str]:
+    settings = config.settings
+    if config.default_type not in config.types:
+        cause = f"unknown type. {suggest(config.default_type, config.types)}"
+        yield main.mistake(("default_type",), cause)
+    if settings.language not in (languages := {*messages.SHIPPED, *settings.messages}):
+        yield main.mistake(
+            ("language",), f"has no messages. {suggest(settings.language, languages)}"
+        )
+    for name, model in settings.models.items():
+        free = model.protocol != "rules" and not (model.input_price or model.output_price)
+        if free and settings.limits.cost_per_ticket is not None:
+            cause = f"needs input_price and output_price on the model {name}"
+            yield main.mistake(("limits", "cost_per_ticket"), cause)
+    for language, texts in settings.messages.items():
+        for name, text in texts.items():
+            if cause := _message_mistake(name, text):
+                yield main.mistake(("messages", language, name), cause)
+
+
+def _message_mistake(name: str, text: str) -> str:
+    if name not in messages.ENGLISH:
+        return f"unknown message. {suggest(name, messages.ENGLISH)}"
+    if not text.strip() and name != "signature":
+        return "may not be empty"
+    allowed = messages.slots(messages.ENGLISH[name])
+    try:
+        used = messages.slots(text)
+    except ValueError:
+        return "has a lone brace. Write {{ or }} for a brace."
+    if unknown := used - allowed:
+        return f"cannot fill in {{{min(unknown)}}}. {suggest(min(unknown), allowed)}"
+    if name.startswith("confirm_") and (missing := allowed - used):
+        return f"must show {{{min(missing)}}}, so that the customer knows what a yes means"
+    return ""

@@ -1,0 +1,187 @@
+"""The keys of deskhand.yaml and of a ticket type's file."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    HttpUrl,
+    SecretStr,
+    model_validator,
+)
+
+from tickets.domain.money import Amount, Currency
+from tickets.text.customer import URGENT_TOPICS
+
+
+def _fit_for_header(secret: SecretStr) -> SecretStr:
+    text = secret.get_secret_value().strip()
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("has a line break or a character that is not ASCII")
+    return SecretStr(text)
+
+
+Seconds = Annotated[float, Field(gt=0, le=30 * 86_400)]
+Delay = Annotated[float, Field(ge=0, le=30 * 86_400)]
+Count = Annotated[int, Field(gt=0)]
+Temperature = Annotated[float, Field(ge=0, le=2)]
+Token = Annotated[SecretStr, AfterValidator(_fit_for_header)]
+Approver = Literal["operator", "customer"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class ModelConfig(Section):
+    api: Literal["chat", "responses", "rules"] | None = None
+    name: str = "gpt-4o-mini"
+    base_url: HttpUrl | None = None
+    api_key: Token | None = None
+    temperature: Temperature | None = None
+    max_tokens: Count = 1024
+    timeout_seconds: Seconds = 60
+    input_price: Amount = Decimal(0)
+    output_price: Amount = Decimal(0)
+
+    @property
+    def protocol(self) -> str:
+        if self.api:
+            return self.api
+        if self.name == "rules" or not (self.base_url or self.api_key):
+            return "rules"
+        return "chat" if self.base_url else "responses"
+
+    @property
+    def label(self) -> str:
+        return "rules" if self.protocol == "rules" else self.name
+
+    @model_validator(mode="after")
+    def _reachable(self) -> Self:
+        named = "name" in self.model_fields_set and self.name != "rules"
+        wanted = self.api != "rules" and (self.api or named)
+        if wanted and not (self.base_url or self.api_key):
+            raise ValueError(f"the model {self.name} needs an api_key or a base_url")
+        return self
+
+
+class FileShopConfig(Section):
+    kind: Literal["file"] = "file"
+    path: Path | None = None
+
+
+class RestShopConfig(Section):
+    kind: Literal["rest"]
+    url: HttpUrl
+    token: Token | None = None
+    idempotent: bool = False
+    timeout_seconds: Seconds = 10
+
+
+class Retries(Section):
+    delays_seconds: tuple[Delay, ...] = (1, 2, 4)
+    later_seconds: tuple[Delay, ...] = (60, 240, 960)
+
+
+class RefundRules(Section):
+    currency: Currency = "USD"
+    auto_approve_up_to: Amount = Decimal(0)
+    auto_statuses: tuple[Literal["processing", "shipped", "delivered", "cancelled"], ...] = (
+        "shipped",
+        "delivered",
+    )
+    return_above: Amount | None = None
+    return_days: Annotated[float, Field(gt=0, le=3650)] = 30
+    window_days: Annotated[int, Field(ge=0, le=36_500)] | None = 30
+    per_customer_per_day: Amount | None = Decimal(100)
+    per_day: Amount | None = Decimal(1000)
+    arrival_days: Count = 10
+    check_seconds: Seconds = 30
+
+
+class Approvals(Section):
+    expire_hours: Annotated[float, Field(gt=0, le=24 * 365)] = 48
+
+
+class BreakerConfig(Section):
+    failures: Count = 10
+    cooldown_seconds: Seconds = 30
+
+
+class WorkerConfig(Section):
+    lease_seconds: Seconds = 60
+    concurrency: Count = 32
+    burst_seconds: Delay = 1
+
+
+class Limits(Section):
+    calls_per_turn: Annotated[int, Field(gt=0, le=99)] = 8
+    tokens_per_ticket: Count | None = 200_000
+    cost_per_ticket: Amount | None = None
+    token_spike: Annotated[float, Field(gt=1)] | None = 4
+
+
+class Alerts(Section):
+    webhook_url: HttpUrl | None = None
+
+
+class Logs(Section):
+    customer_text: bool = False
+
+
+def _file_by_default(shop: Any) -> Any:
+    return {"kind": "file", **shop} if isinstance(shop, dict) else shop
+
+
+class Settings(Section):
+    """deskhand.yaml."""
+
+    shop_name: str = "the shop"
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    language: str = "en"
+    models: dict[str, ModelConfig] = {"default": ModelConfig()}
+    shop: Annotated[
+        FileShopConfig | RestShopConfig,
+        Field(discriminator="kind"),
+        BeforeValidator(_file_by_default),
+    ] = FileShopConfig()
+    default_type: str | None = None
+    retries: Retries = Retries()
+    refunds: RefundRules = RefundRules()
+    approvals: Approvals = Approvals()
+    breaker: BreakerConfig = BreakerConfig()
+    worker: WorkerConfig = WorkerConfig()
+    limits: Limits = Limits()
+    alerts: Alerts = Alerts()
+    logs: Logs = Logs()
+    urgent_topics: dict[str, list[Annotated[str, Field(min_length=1)]]] = URGENT_TOPICS
+    messages: dict[str, dict[str, str]] = {}
+
+
+class ToolUse(Section):
+    name: str
+    approval: Approver | None = None
+
+
+def _name_alone(tool: Any) -> Any:
+    return {"name": tool} if isinstance(tool, str) else tool
+
+
+class TicketType(Section):
+    """A file in types/."""
+
+    description: str = ""
+    examples: tuple[str, ...] = ()
+    instructions: str = ""
+    tools: tuple[Annotated[ToolUse, BeforeValidator(_name_alone)], ...] = ()
+    model: str = "default"
+    temperature: Temperature | None = None
+    max_tokens: Count | None = None
+    max_turns: Annotated[int, Field(gt=0, le=999)] = 10
+    timeout_seconds: Seconds = 120

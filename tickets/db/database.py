@@ -1,0 +1,147 @@
+"""Connections, transactions and locks."""
+
+import asyncio
+import json
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import sqlalchemy as sa
+from sqlmodel import Session
+
+from tickets.db.columns import encodable
+from tickets.domain.errors import DatabaseDown, InputError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_CONNECTIONS = 8
+_WAIT_SECONDS = 30
+
+
+class Database:
+    """`stall_seconds` is how long a frozen process may keep its locks on PostgreSQL."""
+
+    def __init__(self, url: str, *, stall_seconds: float = 60) -> None:
+        try:
+            address = sa.make_url(url)
+        except (sa.exc.ArgumentError, ValueError):
+            raise InputError("DESKHAND_DATABASE_URL is not a URL") from None
+        backend = address.get_backend_name()
+        self._one_writer: AbstractContextManager[Any] = nullcontext()
+        if backend == "sqlite":
+            self.engine = _sqlite(address)
+            # SQLite's own wait polls; queueing here is fair and quicker.
+            self._one_writer = threading.Lock()
+        elif backend in ("postgresql", "postgres"):
+            self.engine = _postgresql(address, stall_seconds)
+        else:
+            raise InputError(f"DESKHAND_DATABASE_URL: {backend} is neither sqlite nor postgresql")
+        self._threads = ThreadPoolExecutor(_CONNECTIONS, thread_name_prefix="db")
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        with _reachable(), Session(self.engine, expire_on_commit=False) as session:
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One transaction. Make no network call inside it."""
+        with self._one_writer, self.read() as session:
+            if self.engine.name == "sqlite":
+                session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            yield session
+            session.commit()
+        for callback in session.info.get("after_commit", ()):
+            callback()
+
+    async def transact(
+        self, work: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run `work` in one transaction, off the event loop."""
+
+        def run() -> T:
+            with self.write() as session:
+                return work(session, *args, **kwargs)
+
+        return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+
+    def close(self) -> None:
+        self._threads.shutdown()
+        self.engine.dispose()
+
+
+def after_commit(session: Session, callback: Callable[[], object]) -> None:
+    session.info.setdefault("after_commit", []).append(callback)
+
+
+def lock(session: Session, name: str) -> None:
+    """Hold a named lock until the transaction ends. On SQLite a writer already holds them all."""
+    if session.get_bind().dialect.name == "postgresql":
+        session.scalar(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtextextended(name, 0))))
+
+
+@contextmanager
+def _reachable() -> Iterator[None]:
+    try:
+        yield
+    except sa.exc.TimeoutError as error:
+        raise DatabaseDown("no database connection is free") from error
+    except sa.exc.DBAPIError as error:
+        if error.connection_invalidated or isinstance(error, sa.exc.OperationalError):
+            raise DatabaseDown(str(error.orig).partition("\n")[0]) from error
+        raise
+
+
+def _engine(address: sa.URL, **options: Any) -> sa.Engine:
+    return sa.create_engine(
+        address,
+        pool_size=_CONNECTIONS,
+        hide_parameters=True,
+        json_serializer=lambda value: encodable(json.dumps(value, ensure_ascii=False)),
+        **options,
+    )
+
+
+def _sqlite(address: sa.URL) -> sa.Engine:
+    if address.database in (None, "", ":memory:"):
+        raise InputError("DESKHAND_DATABASE_URL must name a file: memory would lose tickets")
+    try:
+        Path(str(address.database)).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the database's folder: {error}") from None
+    engine = _engine(address, connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None})
+
+    @sa.event.listens_for(engine, "connect")
+    def prepare(connection: sqlite3.Connection, _: object) -> None:
+        # Turning WAL on does not wait for a lock, and new processes race to do it.
+        for tries_left in range(100, -1, -1):
+            try:
+                connection.execute("PRAGMA journal_mode=WAL")
+                break
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorname != "SQLITE_BUSY" or not tries_left:
+                    raise
+                time.sleep(0.05)
+        connection.execute("PRAGMA foreign_keys=ON")
+
+    return engine
+
+
+def _postgresql(address: sa.URL, stall_seconds: float) -> sa.Engine:
+    options = f"-c idle_in_transaction_session_timeout={max(1000, int(stall_seconds * 1000))}"
+    return _engine(
+        address.set(drivername="postgresql+psycopg"),
+        pool_pre_ping=True,
+        pool_timeout=10,
+        connect_args={
+            "connect_timeout": 5,
+            "tcp_user_timeout": _WAIT_SECONDS * 1000,
+            "options": f"{options} {address.query.get('options', '')}",
+        },
+    )

@@ -1,0 +1,31 @@
+"""Bringing a database up to this release."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import Connection
+
+from tickets.db.database import Database, lock
+from tickets.domain.errors import InputError
+
+
+def alembic_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    folder = str(Path(__file__).parent / "migrations")
+    config.set_main_option("script_location", folder.replace("%", "%%"))
+    return config
+
+
+def migrate(database: Database) -> None:
+    """Apply what is missing, in one transaction. Processes that start together take turns."""
+    with database.write() as session:
+        if database.engine.name == "postgresql":
+            # Alembic loads its scripts inside the transaction, which is not a stall.
+            session.connection().exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout=0")
+        lock(session, "migrations")
+        try:
+            command.upgrade(alembic_config(session.connection()), "head")
+        except CommandError as error:
+            raise InputError(f"the database is from a newer deskhand: {error}") from None

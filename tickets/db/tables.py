@@ -1,0 +1,212 @@
+"""The tables. A change here needs a migration in migrations/versions."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, BigInteger, Index, Integer, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+from tickets.db.columns import Money, Text
+from tickets.domain.clock import new_id, now
+from tickets.domain.tickets import Customer
+
+_SERIAL = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _serial() -> Any:
+    return Field(default=None, primary_key=True, sa_type=_SERIAL)
+
+
+def _text(default: Any = ...) -> Any:
+    """A column for words from outside, which may hold what a database will not store."""
+    return Field(default=default, sa_type=Text)
+
+
+class Ticket(SQLModel, table=True):
+    __tablename__: ClassVar[Any] = "tickets"
+    __table_args__ = (
+        Index("ix_tickets_order", "urgent", "id"),
+        Index("ix_tickets_status", "status", "urgent", "id"),
+        Index("ix_tickets_type", "type", "urgent", "id"),
+    )
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    source: str
+    external_id: str | None = _text(None)
+    status: str
+    type: str | None = None
+    subject: str | None = _text(None)
+    email: str | None = None
+    name: str | None = _text(None)
+    verified: bool
+    language: str
+    simulated: bool = False
+    urgent: bool = False
+    escalation_reason: str | None = None
+    escalation_summary: str | None = _text(None)
+    instruction: str | None = _text(None)
+    created_at: datetime = Field(default_factory=now)
+    updated_at: datetime = Field(default_factory=now)
+
+    # Ids of customer messages: the newest that calls for an answer, the newest that the open run
+    # knows of, and the newest that has been screened and routed.
+    heard: int = Field(default=0, sa_type=BigInteger)
+    run_heard: int = Field(default=0, sa_type=BigInteger)
+    screened: int = Field(default=0, sa_type=BigInteger)
+    run_id: str | None = None
+    # A refund was proposed and not paid, and the customer has yet to be told.
+    unpaid: bool = False
+
+    lease: str | None = None
+    lease_losses: int = 0
+    retries: int = 0
+    # When a worker may take the ticket; while it runs, that is when the lease ends.
+    due_at: datetime | None = None
+    # When the sweeper takes the broker's message for lost.
+    sweep_at: datetime | None = Field(default=None, index=True)
+
+    # Spent since an operator last released the ticket.
+    tokens: int = Field(default=0, sa_type=BigInteger)
+    cost: Decimal = Field(default=Decimal(0), sa_type=Money(9))
+
+    @property
+    def customer(self) -> Customer:
+        return Customer.model_construct(email=self.email, name=self.name, verified=self.verified)
+
+    @property
+    def stale(self) -> bool:
+        """The customer has written since the open run began."""
+        return self.run_id is not None and self.run_heard != self.heard
+
+
+class Message(SQLModel, table=True):
+    __tablename__: ClassVar[Any] = "messages"
+
+    id: int = _serial()
+    ticket_id: str = Field(foreign_key="tickets.id", index=True)
+    author: str
+    body: str = _text()
+    created_at: datetime = Field(default_factory=now)
+
+
+class IntakeKey(SQLModel, table=True):
+    """Something already taken in, by a digest of its source and id."""
+
+    __tablename__: ClassVar[Any] = "intake_keys"
+
+    key: str = Field(primary_key=True)
+    content: str
+    ticket_id: str = Field(foreign_key="tickets.id")
+
+
+class Step(SQLModel, table=True):
+    """A journal entry. One with a position is replayed; one without is only a record."""
+
+    __tablename__: ClassVar[Any] = "steps"
+    __table_args__ = (UniqueConstraint("run_id", "position", name="uq_steps_position"),)
+
+    id: int = _serial()
+    ticket_id: str = Field(foreign_key="tickets.id", index=True)
+    run_id: str | None = None
+    position: str | None = None
+    version: int
+    kind: str
+    name: str = _text()
+    data: dict[str, Any] = Field(sa_type=JSON)
+    latency_ms: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: Decimal = Field(default=Decimal(0), sa_type=Money(9))
+    created_at: datetime = Field(default_factory=now)
+
+
+class Approval(SQLModel, table=True):
+    __tablename__: ClassVar[Any] = "approvals"
+    __table_args__ = (
+        UniqueConstraint("action", "approver", name="uq_approvals_action"),
+        Index("ix_approvals_queue", "status", "queued_at"),
+    )
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    ticket_id: str = Field(foreign_key="tickets.id", index=True)
+    # The key of the one call that this covers.
+    action: str
+    approver: str
+    tool: str
+    arguments: dict[str, Any] = Field(sa_type=JSON)
+    reasons: list[str] = Field(sa_type=JSON)
+    # Set for a refund. An operator may lower it.
+    amount: Decimal | None = Field(default=None, sa_type=Money(4))
+    order_key: str | None = Field(default=None, sa_type=Text, index=True)
+    status: str = "pending"
+    used: bool = False
+    note: str | None = _text(None)
+    decided_by: str | None = None
+    decided_at: datetime | None = None
+    queued_at: datetime = Field(default_factory=now)
+    created_at: datetime = Field(default_factory=now)
+
+
+class Refund(SQLModel, table=True):
+    """A row of the ledger. Its id is the key that the shop is sent."""
+
+    __tablename__: ClassVar[Any] = "refunds"
+    __table_args__ = (Index("ix_refunds_customer", "email", "created_at"),)
+
+    id: str = Field(primary_key=True)
+    ticket_id: str = Field(foreign_key="tickets.id", index=True)
+    order_id: str = _text()
+    order_key: str = Field(sa_type=Text, index=True)
+    email: str
+    amount: Decimal = Field(sa_type=Money(4))
+    currency: str
+    reason: str = _text()
+    item_ids: list[str] = Field(sa_type=JSON)
+    cancel: bool
+    status: str = Field(index=True)
+    simulated: bool
+    # The least that others had refunded on the order when this row was reserved.
+    refunded_by_others: Decimal = Field(sa_type=Money(4))
+    approved_by: str | None = None
+    shop_refund_id: str | None = _text(None)
+    detail: str | None = _text(None)
+    # The status that the customer was last told of.
+    told: str | None = None
+    # When to look at the shop again.
+    check_at: datetime | None = Field(default=None, index=True)
+    created_at: datetime = Field(default_factory=now, index=True)
+    updated_at: datetime = Field(default_factory=now)
+
+
+class Outgoing(SQLModel, table=True):
+    """The outbox: what must reach another system. `due_at` is cleared once it has."""
+
+    __tablename__: ClassVar[Any] = "outbox"
+
+    id: int = _serial()
+    kind: str
+    ticket_id: str | None = Field(default=None, foreign_key="tickets.id")
+    body: str = _text()
+    attempts: int = 0
+    due_at: datetime | None = Field(default_factory=now, index=True)
+    sent_at: datetime | None = None
+    created_at: datetime = Field(default_factory=now)
+
+
+class Breaker(SQLModel, table=True):
+    __tablename__: ClassVar[Any] = "breakers"
+
+    dependency: str = Field(primary_key=True)
+    # [second, calls that worked, calls that failed] for the last minute.
+    recent: list[list[int]] = Field(default_factory=list, sa_type=JSON)
+    open_until: datetime | None = None
+
+
+class Switch(SQLModel, table=True):
+    __tablename__: ClassVar[Any] = "switches"
+
+    name: str = Field(primary_key=True)
+    engaged: bool
+    changed_by: str
+    changed_at: datetime = Field(default_factory=now)

@@ -1,0 +1,66 @@
+"""A refund, from proposal to ledger."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Proposal(BaseModel):
+    """What is asked for. With no amount it means the listed items, or else all that is left."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    order_id: str
+    reason: str
+    amount: Decimal | None = None
+    item_ids: tuple[str, ...] = ()
+    cancel: bool = False
+
+
+class RefundStatus(StrEnum):
+    AWAITING_RETURN = "awaiting_return"
+    DUE = "due"
+    SENDING = "sending"
+    PENDING = "pending"
+    TO_PAY = "to_pay"
+    UNKNOWN = "unknown"
+    PAID = "paid"
+    FAILED = "failed"
+    SIMULATED = "simulated"
+
+
+OWNERS = {
+    RefundStatus.AWAITING_RETURN: "operator",
+    RefundStatus.DUE: "deskhand",
+    RefundStatus.SENDING: "deskhand",
+    RefundStatus.PENDING: "deskhand",
+    RefundStatus.TO_PAY: "operator",
+    RefundStatus.UNKNOWN: "operator",
+}
+"""Whose move an unsettled refund is. The other statuses are settled."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a ledger row is to become."""
+
+    status: RefundStatus
+    detail: str | None = None
+    shop_refund_id: str | None = None
+    in_doubt: bool = False
+    """A request for it may still land, so the shop is watched even though it failed."""
+
+
+class RefundResult(BaseModel):
+    """What became of a refund that a tool proposed. `message` is worded for the model."""
+
+    model_config = ConfigDict(frozen=True)
+
+    status: Literal["paid", "pending", "to_pay", "awaiting_return", "simulated", "held"]
+    order_id: str
+    amount: Decimal | None = None
+    currency: str | None = None
+    message: str
