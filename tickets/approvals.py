@@ -1,0 +1,68 @@
+"""Consent to one call with exactly the arguments shown, given by an operator or the customer."""
+
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, select
+
+from tickets import journal
+from tickets.db.tables import Approval, Ticket
+from tickets.domain.calls import fingerprint
+from tickets.domain.clock import now
+from tickets.domain.errors import Refusal
+from tickets.stops import Park
+
+
+def action_key(run_id: str | None, position: str = "") -> str:
+    """Names one call of one run, the same on every replay. It is also the idempotency key."""
+    return f"dh_{run_id}_{position.replace('.', '_')}"
+
+
+def of_ticket(session: Session, ticket_id: str) -> Sequence[Approval]:
+    query = select(Approval).where(Approval.ticket_id == ticket_id).order_by(col(Approval.id))
+    return session.exec(query).all()
+
+
+def granted(session: Session, action: str) -> dict[str, Approval]:
+    """The approvals given to an action, by approver. A rejection is raised as a refusal."""
+    found = session.exec(select(Approval).where(Approval.action == action)).all()
+    for approval in found:
+        if approval.status == "rejected":
+            raise _rejection(approval)
+    return {approval.approver: approval for approval in found if approval.status == "approved"}
+
+
+def request(session: Session, ticket: Ticket, wanted: Approval) -> Park | Refusal:
+    """What to raise for a call that lacks an approval. The row is stored when the run parks."""
+    same = fingerprint(wanted.tool, wanted.arguments)
+    for earlier in of_ticket(session, ticket.id):
+        if fingerprint(earlier.tool, earlier.arguments) != same:
+            continue
+        if earlier.status == "rejected" and earlier.action.startswith(action_key(ticket.run_id)):
+            return _rejection(earlier)
+        if earlier.approver == wanted.approver:
+            wanted.queued_at = earlier.queued_at if earlier.status == "void" else now()
+    return Park(wanted)
+
+
+def decide(
+    session: Session, ticket: Ticket, approval: Approval, status: str, by: str, note: str | None
+) -> None:
+    approval.status, approval.note = status, note
+    approval.decided_by, approval.decided_at = by, now()
+    details = {"approval_id": approval.id, "by": by, "note": note, "amount": approval.amount}
+    journal.record(session, ticket, "approval", status, details)
+    if status != "approved" and approval.amount is not None:
+        ticket.unpaid = True
+
+
+def void(session: Session, ticket: Ticket, by: str) -> None:
+    """Withdraw every approval of a locked ticket that has not been acted on."""
+    for approval in of_ticket(session, ticket.id):
+        if approval.status in ("pending", "approved") and not approval.used:
+            decide(session, ticket, approval, "void", by, approval.note)
+
+
+def _rejection(approval: Approval) -> Refusal:
+    who = "The customer said no" if approval.approver == "customer" else "An operator rejected this"
+    note = f" Their note: {approval.note}" if approval.note else ""
+    return Refusal(f"{who}, so it was not done. Do not propose it again.{note}")

@@ -1,0 +1,71 @@
+"""Putting a ticket in front of an operator."""
+
+import json
+from collections.abc import Iterator
+
+from sqlmodel import Session
+
+from tickets import approvals, conversation, journal, ledger, lifecycle, outbox
+from tickets.db.tables import Ticket
+from tickets.desk import Desk
+from tickets.domain.money import spell
+from tickets.domain.refunds import Outcome, RefundStatus
+from tickets.domain.tickets import Reason, Status
+from tickets.stops import Escalate
+
+_STEPS_SHOWN = 10
+_ABOUT_MONEY = (Reason.REFUND_UNKNOWN, Reason.REFUND_FAILED, Reason.WRITE_UNKNOWN)
+
+
+def escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> None:
+    """Hand a locked ticket over. The customer hears of it once, however many reasons follow."""
+    reason = stop.reason
+    for refund in ledger.of_ticket(session, ticket.id):
+        if refund.status == RefundStatus.SENDING:
+            reason = Reason.REFUND_UNKNOWN
+            outcome = Outcome(RefundStatus.UNKNOWN, stop.detail)
+            ledger.mark(session, ticket, refund, outcome, desk.settings.refunds)
+    first = ticket.escalation_reason is None
+    hold(session, ticket, reason, stop.detail, by="deskhand")
+    handover = desk.config.message(ticket.language, "handover") if first else ""
+    conversation.say(session, desk.config, ticket, f"{stop.reply}\n\n{handover}".strip())
+    lifecycle.move(session, desk, ticket, Status.ESCALATED)
+    if ticket.urgent or reason in _ABOUT_MONEY:
+        outbox.alert(session, desk, f"Ticket {ticket.id} needs an operator: {reason}.", ticket.id)
+
+
+def hold(session: Session, ticket: Ticket, reason: Reason, detail: str, *, by: str) -> None:
+    """End the open run, and keep the agent silent until the ticket is released or resolved."""
+    end_run(session, ticket, by)
+    journal.record(session, ticket, "escalation", reason, {"detail": detail})
+    ticket.escalation_reason = reason
+    ticket.escalation_summary = "\n".join((detail, *_summary(session, ticket)))
+
+
+def end_run(session: Session, ticket: Ticket, by: str) -> None:
+    approvals.void(session, ticket, by)
+    ticket.run_id = None
+
+
+def _summary(session: Session, ticket: Ticket) -> Iterator[str]:
+    written = [m for m in conversation.messages(session, ticket.id) if m.author == "customer"]
+    yield f"The customer wrote: {_short(written[0].body)}"
+    if len(written) > 1:
+        yield f"Their latest message: {_short(written[-1].body)}"
+    steps = [s for s in journal.steps(session, ticket.id) if s.kind in ("tool", "failure")]
+    if len(steps) > _STEPS_SHOWN:
+        yield f"({len(steps) - _STEPS_SHOWN} earlier steps are in the journal.)"
+    for step in steps[-_STEPS_SHOWN:]:
+        if step.kind == "failure":
+            yield f"- {step.name} failed: {_short(step.data['error'])}"
+        elif step.data["outcome"] != "ended":
+            yield f"- {step.name} {_short(step.data['arguments'])}: {_short(step.data['result'])}"
+    for refund in ledger.of_ticket(session, ticket.id):
+        amount = spell(refund.amount, refund.currency)
+        yield f"Ledger: {amount} on order {refund.order_id} is {refund.status}."
+
+
+def _short(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = " ".join(text.split())
+    return text if len(text) <= 240 else text[:240] + "…"

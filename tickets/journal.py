@@ -1,0 +1,83 @@
+"""The record of everything that happened to a ticket."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+import structlog
+from pydantic_core import to_jsonable_python
+from sqlmodel import Session, col, select
+
+from tickets.db.database import after_commit
+from tickets.db.tables import Step, Ticket
+from tickets.domain.errors import PermanentError
+
+VERSION = 1
+
+log = structlog.get_logger()
+
+
+def record(
+    session: Session,
+    ticket: Ticket,
+    kind: str,
+    name: str,
+    data: dict[str, Any] | None = None,
+    *,
+    position: str | None = None,
+    latency_ms: int = 0,
+    tokens: tuple[int, int] = (0, 0),
+    cost: Decimal = Decimal(0),
+) -> Step:
+    """Add a step. With a position it belongs to the open run, and a resumed run replays it."""
+    step = Step(
+        ticket_id=ticket.id,
+        run_id=ticket.run_id,
+        position=position,
+        version=VERSION,
+        kind=kind,
+        name=name,
+        data=to_jsonable_python(data or {}),
+        latency_ms=latency_ms,
+        input_tokens=tokens[0],
+        output_tokens=tokens[1],
+        cost=cost,
+    )
+    session.add(step)
+    ticket.tokens += sum(tokens)
+    ticket.cost += cost
+    if position is not None:
+        ticket.lease_losses = 0
+    after_commit(session, lambda: _log(step))
+    return step
+
+
+def steps(session: Session, ticket_id: str) -> Sequence[Step]:
+    query = select(Step).where(Step.ticket_id == ticket_id).order_by(col(Step.id))
+    return session.exec(query).all()
+
+
+def replayable(session: Session, run_id: str) -> dict[str, Step]:
+    found = session.exec(select(Step).where(Step.run_id == run_id)).all()
+    if any(step.version > VERSION for step in found):
+        raise PermanentError("this run was journalled by a newer deskhand")
+    return {step.position: step for step in found if step.position is not None}
+
+
+def retract(session: Session, step: Step) -> None:
+    """Keep a step on record, but out of replay."""
+    session.get_one(Step, step.id).position = None
+
+
+def _log(step: Step) -> None:
+    log.info(
+        "step",
+        ticket_id=step.ticket_id,
+        run_id=step.run_id,
+        kind=step.kind,
+        **{"tool" if step.kind == "tool" else "name": step.name},
+        **{key: step.data[key] for key in ("arguments", "result", "outcome") if key in step.data},
+        latency_ms=step.latency_ms,
+        input_tokens=step.input_tokens,
+        output_tokens=step.output_tokens,
+    )

@@ -1,0 +1,95 @@
+"""The refunds that deskhand has reserved, and what became of them."""
+
+from collections.abc import Collection, Sequence
+from datetime import timedelta
+from decimal import Decimal
+
+from sqlalchemy import ColumnElement, func
+from sqlmodel import Session, col, or_, select
+
+from tickets import journal
+from tickets.config.schema import RefundRules
+from tickets.db.tables import Refund, Switch, Ticket
+from tickets.domain.clock import after, now
+from tickets.domain.money import exact
+from tickets.domain.refunds import Outcome, RefundStatus
+
+PAUSE = "refunds_paused"
+
+_WATCHED = (RefundStatus.SENDING, RefundStatus.PENDING, RefundStatus.UNKNOWN)
+_WATCH_FAILED_FOR = timedelta(days=30)
+_LONGEST_CHECK_SECONDS = 3600
+
+
+def of_ticket(session: Session, ticket_id: str) -> Sequence[Refund]:
+    query = select(Refund).where(Refund.ticket_id == ticket_id).order_by(col(Refund.created_at))
+    return session.exec(query).all()
+
+
+def on_orders(session: Session, ticket: Ticket, order_keys: Collection[str]) -> Sequence[Refund]:
+    """The rows that hold money on these orders."""
+    query = select(Refund).where(col(Refund.order_key).in_(order_keys), _counts_for(ticket))
+    return session.exec(query.order_by(col(Refund.created_at))).all()
+
+
+def last_day(session: Session, ticket: Ticket, currency: str, email: str | None = None) -> Decimal:
+    """The sum reserved in the last 24 hours, for one customer or for all."""
+    query = select(func.sum(Refund.amount)).where(
+        Refund.created_at > after(-86_400), Refund.currency == currency, _counts_for(ticket)
+    )
+    if email is not None:
+        query = query.where(Refund.email == email.lower())
+    return session.exec(query).one() or Decimal(0)
+
+
+def awaits_return(session: Session, ticket_id: str) -> bool:
+    return any(row.status == RefundStatus.AWAITING_RETURN for row in of_ticket(session, ticket_id))
+
+
+def paused(session: Session) -> bool:
+    switch = session.get(Switch, PAUSE)
+    return bool(switch and switch.engaged)
+
+
+def mark(
+    session: Session,
+    ticket: Ticket,
+    refund: Refund,
+    outcome: Outcome,
+    rules: RefundRules,
+    by: str = "deskhand",
+) -> None:
+    """Set a row's status under its ticket's lock."""
+    status = outcome.status
+    refund.status, refund.detail, refund.updated_at = status, outcome.detail, now()
+    refund.shop_refund_id = outcome.shop_refund_id or refund.shop_refund_id
+    refund.check_at = None
+    if status == RefundStatus.DUE:
+        refund.check_at = now()
+    elif status == RefundStatus.AWAITING_RETURN:
+        refund.check_at = after(rules.return_days * 86_400)
+    elif status in _WATCHED or (outcome.in_doubt and status == RefundStatus.FAILED):
+        look_again(refund, rules)
+    details = {
+        "refund_id": refund.id,
+        "order_id": refund.order_id,
+        "amount": exact(refund.amount, refund.currency),
+        "currency": refund.currency,
+        "detail": outcome.detail,
+        "by": by,
+    }
+    journal.record(session, ticket, "refund", status, details)
+
+
+def look_again(refund: Refund, rules: RefundRules) -> None:
+    """Look less often as a row gets older."""
+    age = now() - refund.updated_at
+    wait = max(rules.check_seconds, min(age.total_seconds() / 10, _LONGEST_CHECK_SECONDS))
+    given_up = refund.status == RefundStatus.FAILED and age > _WATCH_FAILED_FOR
+    refund.check_at = None if given_up else after(wait)
+
+
+def _counts_for(ticket: Ticket) -> ColumnElement[bool]:
+    """A simulated ticket sees real refunds too. A real one never sees simulated ones."""
+    kinds = or_(col(Refund.simulated).is_(False), col(Refund.simulated).is_(ticket.simulated))
+    return (col(Refund.status) != RefundStatus.FAILED) & kinds

@@ -1,0 +1,58 @@
+"""The moves a ticket may make. Every change of status goes through `move`."""
+
+from datetime import timedelta
+
+from sqlmodel import Session
+
+from tickets import journal
+from tickets.db.database import after_commit
+from tickets.db.tables import Ticket
+from tickets.desk import Desk
+from tickets.domain.clock import after, now
+from tickets.domain.errors import Conflict, NotFound
+from tickets.domain.tickets import ACTIVE, Status
+
+# A customer, an operator or a failed refund can cause these from any status.
+_ALWAYS = {Status.QUEUED, Status.WAITING, Status.ESCALATED, Status.RESOLVED}
+MOVES: dict[str, set[Status]] = {
+    Status.QUEUED: {*_ALWAYS, Status.RUNNING},
+    Status.RUNNING: {*_ALWAYS, Status.RUNNING, Status.RETRYING, Status.NEEDS_APPROVAL},
+    Status.RETRYING: {*_ALWAYS, Status.RUNNING},
+    Status.WAITING: _ALWAYS,
+    Status.NEEDS_APPROVAL: _ALWAYS,
+    Status.ESCALATED: _ALWAYS,
+    Status.RESOLVED: _ALWAYS,
+    Status.IGNORED: _ALWAYS,
+}
+
+# How long a broker's message is given to arrive before the sweeper sends another.
+_GRACE = timedelta(seconds=1)
+
+
+def locked(session: Session, ticket_id: str) -> Ticket:
+    """A ticket, locked until the transaction ends. Take this lock before any other."""
+    ticket = session.get(Ticket, ticket_id, with_for_update=True, populate_existing=True)
+    if ticket is None:
+        raise NotFound(f"There is no ticket {ticket_id}.")
+    return ticket
+
+
+def move(session: Session, desk: Desk, ticket: Ticket, status: Status, delay: float = 0) -> None:
+    """Change a locked ticket's status. Any lease on it ends, and a worker is woken if needed."""
+    if status not in MOVES[ticket.status]:
+        raise Conflict(f"A ticket that is {ticket.status} cannot become {status}.")
+    if status not in (ticket.status, Status.RUNNING):
+        journal.record(session, ticket, "status", status)
+    ticket.status, ticket.lease, ticket.updated_at = status, None, now()
+    ticket.due_at = ticket.sweep_at = None
+    if status in ACTIVE:
+        schedule(ticket, delay)
+    else:
+        ticket.retries = ticket.lease_losses = 0
+    if status in (Status.QUEUED, Status.RETRYING):
+        after_commit(session, lambda: desk.wake(ticket))
+
+
+def schedule(ticket: Ticket, delay: float) -> None:
+    ticket.due_at = after(delay)
+    ticket.sweep_at = ticket.due_at + (timedelta() if ticket.status == Status.RUNNING else _GRACE)

@@ -1,0 +1,57 @@
+"""Alerts: stored with the change that causes them, and delivered afterwards."""
+
+import html
+
+import httpx2
+import structlog
+from sqlmodel import Session, col, select
+
+from tickets.db.database import after_commit
+from tickets.db.tables import Outgoing
+from tickets.desk import Desk
+from tickets.domain.clock import after, now
+
+_ATTEMPTS = 12
+_TIMEOUT_SECONDS = 10
+
+log = structlog.get_logger()
+
+
+def alert(session: Session, desk: Desk, text: str, ticket_id: str | None = None) -> None:
+    """`text` is logged, so it holds no customer's words."""
+    due = now() if desk.settings.alerts.webhook_url else None
+    session.add(Outgoing(kind="alert", ticket_id=ticket_id, body=text, due_at=due))
+    after_commit(session, lambda: log.warning("alert", text=text, ticket_id=ticket_id))
+
+
+async def deliver(desk: Desk, client: httpx2.AsyncClient) -> None:
+    """Post what is due to the webhook, at least once each."""
+    url = desk.settings.alerts.webhook_url
+    while url and (row := await desk.db.transact(_next_due)):
+        # Slack reads <…> as a link or a mention.
+        body = {"text": html.escape(row.body, quote=False)}
+        try:
+            response = await client.post(str(url), json=body, timeout=_TIMEOUT_SECONDS)
+            failure = "" if response.is_success else f"HTTP {response.status_code}"
+        except httpx2.RequestError as error:
+            failure = type(error).__name__
+        if failure:
+            log.warning("alert_not_delivered", error=failure, attempts=row.attempts)
+            return
+        await desk.db.transact(_sent, row.id)
+
+
+def _next_due(session: Session) -> Outgoing | None:
+    """Taking a row schedules its next attempt, so a crash while sending loses nothing."""
+    query = select(Outgoing).where(col(Outgoing.due_at) <= now()).order_by(col(Outgoing.due_at))
+    row = session.exec(query.limit(1).with_for_update(skip_locked=True)).first()
+    if row:
+        row.attempts += 1
+        wait = _TIMEOUT_SECONDS * 2**row.attempts
+        row.due_at = after(wait) if row.attempts < _ATTEMPTS else None
+    return row
+
+
+def _sent(session: Session, row_id: int) -> None:
+    row = session.get_one(Outgoing, row_id)
+    row.due_at, row.sent_at = None, now()

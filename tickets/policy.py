@@ -1,0 +1,161 @@
+"""Whether a refund or cancellation may go ahead. Pure: all it knows is in its arguments."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from decimal import ROUND_DOWN, Decimal
+from typing import Literal
+
+from tickets.config.schema import RefundRules
+from tickets.domain.errors import Refusal
+from tickets.domain.money import smallest_unit, spell
+from tickets.domain.orders import Order, same_address
+from tickets.domain.refunds import Proposal
+from tickets.domain.tickets import Customer
+
+NOT_FOUND = "This customer has no such order."
+
+
+@dataclass(frozen=True)
+class Facts:
+    now: datetime
+    customer: Customer
+    order: Order
+    left: Decimal
+    """The order's total, less everything refunded or reserved."""
+    units_refunded: Mapping[str, int] = field(default_factory=dict)
+    cancelled: bool = False
+    """We have cancelled the order, though the shop may not show it yet."""
+    rejected_before: bool = False
+    customer_day: Decimal = Decimal(0)
+    shop_day: Decimal = Decimal(0)
+    named_sums: Collection[Decimal] = ()
+    by_rules: bool = False
+    always_ask: bool = False
+    paused: bool = False
+
+
+@dataclass(frozen=True)
+class Verdict:
+    decision: Literal["refuse", "ask", "pay"]
+    reasons: tuple[str, ...] = ()
+    amount: Decimal = Decimal(0)
+    return_first: bool = False
+
+
+def judge(proposal: Proposal, facts: Facts, rules: RefundRules) -> Verdict:
+    try:
+        amount = _amount(proposal, facts)
+    except Refusal as refusal:
+        return Verdict("refuse", (str(refusal),))
+    order = facts.order
+    return_first = (
+        rules.return_above is not None
+        and order.status == "delivered"
+        and (amount > rules.return_above or order.currency != rules.currency)
+    )
+    doubts = (
+        *_about_the_proposal(proposal, amount, facts),
+        *_about_the_order(proposal, facts, rules),
+        *_about_the_limits(amount, facts, rules),
+    )
+    return Verdict("ask" if doubts else "pay", doubts, amount, return_first)
+
+
+def _amount(proposal: Proposal, facts: Facts) -> Decimal:
+    """The sum that a proposal comes to, if it can be paid at all."""
+    order, unit = facts.order, smallest_unit(facts.order.currency)
+    if not same_address(order.customer_email, facts.customer.email):
+        raise Refusal(NOT_FOUND)
+    if proposal.cancel and (facts.cancelled or order.status == "cancelled"):
+        raise Refusal(f"Order {order.id} is already cancelled.")
+    if proposal.cancel and order.status != "processing":
+        raise Refusal(f"Order {order.id} is already {order.status}, so it cannot be cancelled.")
+    worth = _items_price(proposal, facts) if proposal.item_ids else facts.left
+    if facts.left < unit:
+        raise Refusal(f"Nothing is left to refund on order {order.id}.")
+    amount = worth.quantize(unit, ROUND_DOWN) if proposal.amount is None else proposal.amount
+    if not amount.is_finite() or amount <= 0:
+        raise Refusal("The amount must be more than zero.")
+    if amount > facts.left:
+        left = spell(facts.left, order.currency)
+        raise Refusal(f"That is more than the {left} left to refund on order {order.id}.")
+    if amount != amount.quantize(unit):
+        raise Refusal(f"The smallest amount in {order.currency} is {unit}.")
+    return amount.quantize(unit)
+
+
+def _items_price(proposal: Proposal, facts: Facts) -> Decimal:
+    """One item may stand on several lines at several prices. The cheapest units go first."""
+    order, price = facts.order, Decimal(0)
+    for item_id, wanted in Counter(proposal.item_ids).items():
+        lines = sorted((item.price, item.quantity) for item in order.items if item.id == item_id)
+        if not lines:
+            known = ", ".join(f"{item.id} ({item.name})" for item in order.items) or "none"
+            raise Refusal(f"Order {order.id} has no item {item_id}. Its item ids: {known}.")
+        gone = facts.units_refunded.get(item_id, 0)
+        remain = sum(quantity for _, quantity in lines) - gone
+        if wanted > remain:
+            raise Refusal(f"Only {max(remain, 0)} of item {item_id} can still be refunded.")
+        start = 0
+        for each, quantity in lines:
+            price += each * max(0, min(start + quantity, gone + wanted) - max(start, gone))
+            start += quantity
+    return price
+
+
+def _about_the_proposal(proposal: Proposal, amount: Decimal, facts: Facts) -> Iterator[str]:
+    order = facts.order
+    if facts.paused:
+        yield "Automatic refunds are paused."
+    if facts.always_ask:
+        yield "This type of ticket needs an operator for this tool."
+    if facts.by_rules:
+        yield "The rules model proposed it, and it only matches words."
+    if not facts.customer.verified:
+        yield "The customer's address is not verified."
+    if proposal.amount is None:
+        return
+    worth = _items_price(proposal, facts) if proposal.item_ids else None
+    is_a_price = any(
+        item.price and amount % item.price == 0 and amount <= item.price * item.quantity
+        for item in order.items
+    )
+    if worth is not None and amount > worth:
+        yield f"The listed items cost only {spell(worth, order.currency)}."
+    elif not (is_a_price or amount in (facts.left, worth) or amount in facts.named_sums):
+        yield (
+            f"Nobody named {spell(amount, order.currency)}: it is not what is left, "
+            "an item's price or a sum in the conversation."
+        )
+
+
+def _about_the_order(proposal: Proposal, facts: Facts, rules: RefundRules) -> Iterator[str]:
+    order = facts.order
+    if not proposal.cancel and order.status not in rules.auto_statuses:
+        yield f"The order is {order.status}, and such orders are not refunded automatically."
+    if facts.left < order.total:
+        yield f"{spell(order.total - facts.left, order.currency)} of it is already refunded."
+    if facts.rejected_before:
+        yield "An operator has rejected a refund on this order before."
+    if rules.window_days is not None:
+        since = order.delivered_at or order.placed_at
+        if since is None:
+            yield f"The order has no date to check the {rules.window_days}-day window by."
+        elif facts.now - since > timedelta(days=rules.window_days):
+            yield f"The {rules.window_days}-day window from {since.date()} has passed."
+
+
+def _about_the_limits(amount: Decimal, facts: Facts, rules: RefundRules) -> Iterator[str]:
+    if facts.order.currency != rules.currency:
+        yield f"The order is in {facts.order.currency}, and the limits are in {rules.currency}."
+        return
+    for limit, spent, name in (
+        (rules.auto_approve_up_to, Decimal(0), "the automatic limit"),
+        (rules.per_customer_per_day, facts.customer_day, "this customer's daily budget"),
+        (rules.per_day, facts.shop_day, "the shop's daily budget"),
+    ):
+        if limit is not None and spent + amount > limit:
+            used = f", with {spell(spent, rules.currency)} used" if spent else ""
+            yield f"It is over {name} of {spell(limit, rules.currency)}{used}."

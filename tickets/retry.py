@@ -1,0 +1,95 @@
+"""The one retry policy, for models, shops and tools."""
+
+import asyncio
+import random
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from tickets import journal
+from tickets.breaker import Breakers
+from tickets.domain.errors import PermanentError, Refusal, TransientError
+from tickets.domain.tickets import Reason
+from tickets.lease import Lease
+from tickets.stops import Escalate, Later, Park, Superseded
+
+T = TypeVar("T")
+
+# A longer Retry-After is waited for in the queue, not in a worker.
+_LONGEST_SLEEP_SECONDS = 30
+
+
+def milliseconds_since(start: float) -> int:
+    return round((time.monotonic() - start) * 1000)
+
+
+@dataclass
+class Caller:
+    """Makes the outside calls of one run, within the run's time."""
+
+    lease: Lease
+    breakers: Breakers
+    timeout_seconds: float
+
+    def __post_init__(self) -> None:
+        self._deadline = time.monotonic() + self.timeout_seconds
+
+    async def call(self, dependency: str, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Try until it works. Raises `Later` when the delays run out, `Escalate` if it cannot."""
+        down = (
+            Reason.MODEL_UNAVAILABLE if dependency.startswith("model") else Reason.TOOL_UNAVAILABLE
+        )
+        delays = iter(self.lease.desk.settings.retries.delays_seconds)
+        while True:
+            start = time.monotonic()
+            try:
+                async with self.breakers.guard(dependency):
+                    try:
+                        return await attempt()
+                    except (Refusal, Park, Superseded) as answered:
+                        stop = answered  # The dependency worked, and its breaker must count that.
+                raise stop
+            except PermanentError as error:
+                detail = await self._record(dependency, error, start)
+                raise Escalate(Reason.ERROR, detail) from None
+            except TransientError as error:
+                detail = await self._record(dependency, error, start)
+                asked, delay = error.retry_after or 0, next(delays, None)
+                wait = max(asked, (delay or 0) * random.uniform(1, 1.25))
+                if delay is None or asked > _LONGEST_SLEEP_SECONDS or wait >= self._left():
+                    raise Later(down, detail, asked) from None
+            await asyncio.sleep(wait)
+
+    def check_time(self) -> None:
+        if self._left() <= 0:
+            raise self._timed_out()
+
+    @asynccontextmanager
+    async def in_time(self) -> AsyncIterator[None]:
+        """Cancel what is inside when the run's time is up. Never put a write inside."""
+        self.check_time()
+        try:
+            async with asyncio.timeout(self._left()) as timer:
+                yield
+        except TimeoutError:
+            if timer.expired():
+                raise self._timed_out() from None
+            raise
+
+    def _left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def _timed_out(self) -> Escalate:
+        return Escalate(Reason.TIMEOUT, f"The run took over {self.timeout_seconds:g} s.")
+
+    async def _record(self, dependency: str, error: Exception, start: float) -> str:
+        cause = self.lease.desk.config.redact(str(error) or type(error).__name__)
+        latency = milliseconds_since(start)
+        await self.lease.write(
+            lambda session, ticket: journal.record(
+                session, ticket, "failure", dependency, {"error": cause}, latency_ms=latency
+            )
+        )
+        return f"{dependency} failed: {cause}"

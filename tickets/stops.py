@@ -1,0 +1,42 @@
+"""The ways a run ends. Each is raised where it is found, and stored by runs/conclude.py."""
+
+from dataclasses import dataclass
+
+from tickets.db.tables import Approval
+from tickets.domain.tickets import Reason
+
+
+class Stop(Exception):
+    pass
+
+
+@dataclass(eq=False)
+class Answer(Stop):
+    text: str
+    waits: bool
+
+
+@dataclass(eq=False)
+class Escalate(Stop):
+    reason: Reason
+    detail: str
+    reply: str = ""
+    """What the agent tells the customer before the hand-over."""
+
+
+@dataclass(eq=False)
+class Later(Stop):
+    """A dependency is down. `reason` is for the escalation, if it stays down."""
+
+    reason: Reason
+    detail: str
+    not_before: float = 0
+
+
+@dataclass(eq=False)
+class Park(Stop):
+    approval: Approval
+
+
+class Superseded(Stop):
+    """The customer wrote again, so this run gives way to one that has read it."""
