@@ -1,4 +1,13 @@
 description: The customer is unhappy with the service, the staff, the quality or repeated failures, and wants to complain.
+instructions: |
+  The customer is unhappy. If it is about an order, look the order up.
+  Then call escalate with what went wrong, and put a short, sincere apology in its reply.
+  Promise no compensation.
+tools:
+  - query_order
+  - list_orders
+max_turns: 10
+timeout_seconds: ${DESKHAND_TIMEOUT_SECONDS:-300}
 examples:
   - I want to make a formal complaint
   - Your customer service is terrible

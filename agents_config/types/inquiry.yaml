@@ -1,4 +1,13 @@
 description: The customer asks about products, policies, shipping prices, the store, an account, membership or promotions.
+instructions: |
+  The customer has a general question.
+  For a question about their own order, look it up: query_order with a number, else list_orders.
+  You know nothing about products, prices, stock or policies. For those, call escalate.
+tools:
+  - query_order
+  - list_orders
+max_turns: 10
+timeout_seconds: ${DESKHAND_TIMEOUT_SECONDS:-300}
 examples:
   - Do you have this jacket in stock in other sizes?
   - What material is it made of, and is it machine washable?

@@ -1,4 +1,19 @@
 description: The customer wants money back, wants to return something, got a damaged or wrong item, or asks about a refund.
+instructions: |
+  The customer wants money back or asks about a refund.
+  First look the order up: query_order if they gave a number, else list_orders.
+  If they want a refund now, call refund_order; it checks the rules, so do not judge them yourself.
+  If the order is still processing, call cancel_order instead.
+  If they want a refund only under a condition, such as "if it has not come by tomorrow", do not
+  refund: call escalate, and give them the status in its reply.
+  If several orders or items could be meant, ask which. For an exchange, call escalate.
+tools:
+  - query_order
+  - list_orders
+  - refund_order
+  - {name: cancel_order, approval: customer}
+max_turns: 10
+timeout_seconds: ${DESKHAND_TIMEOUT_SECONDS:-300}
 examples:
   - I want a refund
   - Please refund my order

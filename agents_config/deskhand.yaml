@@ -1,0 +1,27 @@
+# Every key is optional. docs/configuration.md lists them all.
+
+# shop_name: Example Outfitters
+# timezone: Europe/Berlin
+
+models:
+  default:                        # with none of these set, the keyless rules model
+    name: ${DESKHAND_MODEL:-}
+    base_url: ${OPENAI_BASE_URL:-}
+    api_key: ${OPENAI_API_KEY:-}
+    timeout_seconds: ${DESKHAND_TIMEOUT_SECONDS:-120}
+
+shop:
+  kind: file                      # refunds wait in the ledger for a person to pay them
+  path: ${DESKHAND_ORDERS:-orders.jsonl}
+# shop:
+#   kind: rest
+#   url: https://shop.example.com/support
+#   token: ${SHOP_TOKEN}
+#   idempotent: true              # only if the shop honours Idempotency-Key
+
+refunds:
+  currency: USD
+  auto_approve_up_to: 0           # every refund needs an operator until you raise this
+  window_days: 30
+  per_customer_per_day: 100
+  per_day: 1000

@@ -1,0 +1,1 @@
+"""The `rules` model: it works tickets by matching words, with no key and no network."""

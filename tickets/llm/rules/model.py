@@ -1,0 +1,66 @@
+"""The rules behind the SDK's `Model`. Like any model it knows only its input and its tools."""
+
+import json
+from collections.abc import AsyncIterator
+from typing import Any
+
+from agents import Model, ModelResponse
+
+from tickets.llm import notes, output
+from tickets.llm.rules.plan import Call, Plan
+from tickets.llm.rules.wording import Wording
+
+# The rules match short phrases, and a pasted log adds only false matches.
+_CHARS_READ = 3_000
+
+
+class RulesModel(Model):
+    async def get_response(
+        self,
+        system_instructions: str | None,
+        input: Any,
+        model_settings: Any,
+        tools: list[Any],
+        *_: Any,
+        **__: Any,
+    ) -> ModelResponse:
+        item: dict[str, Any]
+        try:
+            content = [{"type": "output_text", "text": _plan(input, tools).reply()}]
+            item = {"type": "message", "role": "assistant", "content": content}
+        except Call as call:
+            arguments = json.dumps(call.arguments, ensure_ascii=False)
+            item = {"type": "function_call", "name": call.name, "arguments": arguments}
+        return output.as_response([item])
+
+    def stream_response(self, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
+        raise NotImplementedError("The rules model does not stream.")
+
+
+def _plan(items: list[dict[str, Any]], tools: list[Any]) -> Plan:
+    messages: list[str] = []
+    asked, briefing, unanswered = [], "", 0
+    calls, results = {}, []
+    for item in items:
+        if item.get("type") == "function_call":
+            calls[item["call_id"]] = (item["name"], json.loads(item["arguments"]))
+        elif item.get("type") == "function_call_output":
+            results.append((*calls[item["call_id"]], item["output"]))
+        elif item.get("role") == "assistant":
+            asked.append(str(item["content"]))
+            unanswered = 0
+        elif item.get("role") == "user" and item["content"].startswith(notes.MARK):
+            briefing += item["content"]
+        elif item.get("role") == "user":
+            messages.insert(0, item["content"][:_CHARS_READ])
+            unanswered += 1
+    return Plan(
+        messages=messages,
+        # After "we will come back to you" or a hand-back, the last message is still open.
+        unanswered=max(unanswered, 1),
+        asked=asked,
+        withdrawn=notes.WITHDRAWN in briefing,
+        tools={tool.name for tool in tools},
+        results=results,
+        say=Wording(chinese=notes.IN_CHINESE in briefing),
+    )

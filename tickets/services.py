@@ -1,0 +1,39 @@
+"""What a worker holds for its whole life: connections, tools and models."""
+
+from dataclasses import dataclass
+
+import httpx2
+from agents import Model
+
+from tickets.breaker import Breakers
+from tickets.desk import Desk
+from tickets.llm.hosted import hosted_model
+from tickets.llm.rules.model import RulesModel
+from tickets.routing import Router
+from tickets.shops.base import Shop
+from tickets.shops.connect import connect_shop
+from tickets.toolbox.load import load_tools
+from tickets.toolbox.spec import Tool
+
+
+@dataclass
+class Services:
+    desk: Desk
+    http: httpx2.AsyncClient
+    shop: Shop
+    tools: dict[str, Tool]
+    models: dict[str, Model]
+    router: Router
+    breakers: Breakers
+
+
+def open_services(desk: Desk) -> Services:
+    """Everything that can be wrong with a config has been raised once this returns."""
+    # The worker's concurrency already bounds the connections.
+    http = httpx2.AsyncClient(limits=httpx2.Limits(max_connections=None))
+    models = {
+        name: RulesModel() if model.protocol == "rules" else hosted_model(model, http)
+        for name, model in desk.config.models.items()
+    }
+    shop, tools = connect_shop(desk.config, http), load_tools(desk.config)
+    return Services(desk, http, shop, tools, models, Router(desk.config), Breakers(desk))

@@ -1,0 +1,92 @@
+"""A tool's function, with the schema that the model sees and the check of its arguments."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, get_type_hints
+
+from agents.function_schema import generate_func_documentation
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+
+from tickets.llm.output import TOOL_NAME
+from tickets.toolbox.api import MARK, ToolContext, Traits
+
+
+class BadArguments(Exception):
+    """The message tells the model what to fix."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    function: Callable[..., Any]
+    traits: Traits
+    schema: dict[str, Any]
+    arguments: type[BaseModel]
+    context_parameter: str | None
+
+    def check(self, given: dict[str, Any]) -> dict[str, Any]:
+        """The arguments as the function's types. Models write null for what they leave out."""
+        fields = {field.alias: field for field in self.arguments.model_fields.values()}
+        optional = {name for name, field in fields.items() if not field.is_required()}
+        given = {k: value for k, value in given.items() if value is not None or k not in optional}
+        try:
+            checked = self.arguments.model_validate(given)
+        except ValidationError as failure:
+            causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in failure.errors()[:5])
+            takes = ", ".join(map(str, fields)) or "no arguments"
+            message = f"Bad arguments. {'; '.join(causes)}. {self.name} takes {takes}."
+            raise BadArguments(message) from None
+        return dict(zip(map(str, fields), vars(checked).values(), strict=True))
+
+
+def describe(function: Callable[..., Any]) -> Tool:
+    """Raises `TypeError` for a function that cannot be a tool."""
+    name, hints = function.__name__, get_type_hints(function, include_extras=True)
+    docs = generate_func_documentation(function)
+    if not TOOL_NAME.fullmatch(name):
+        raise TypeError(f"{name}: a tool's name is up to 64 ASCII letters, digits and underscores")
+    if not docs.description:
+        raise TypeError(f"{name} needs a docstring: the model reads it to know when to call it")
+    fields: dict[str, Any] = {}
+    context = None
+    for key, parameter in inspect.signature(function).parameters.items():
+        if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+            raise TypeError(f"{name}: {parameter} cannot be passed by name")
+        if hints.get(key) is ToolContext or (key in ("ctx", "context") and key not in hints):
+            context = key
+            continue
+        if key not in hints:
+            raise TypeError(f"{name}: {key} needs a type, such as `{key}: str`")
+        default = ... if parameter.default is parameter.empty else parameter.default
+        description = " ".join((docs.param_descriptions or {}).get(key, "").split())
+        extra: dict[str, Any] = {"description": description} if description else {}
+        # By alias, so that a parameter may be called `json` or `schema` like a model's own methods.
+        fields[f"field_{key}"] = (hints[key], Field(default, alias=key, **extra))
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    arguments = create_model(name, __config__=config, **fields)
+    parameters = arguments.model_json_schema(schema_generator=_Brief)
+    del parameters["title"]
+    schema = {
+        "name": name,
+        "description": " ".join(docs.description.split()),
+        "parameters": parameters,
+    }
+    return Tool(name, function, getattr(function, MARK), schema, arguments, context)
+
+
+class _Brief(GenerateJsonSchema):
+    """Every token of a schema is paid for on every turn."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def decimal_schema(self, schema: Any) -> JsonSchemaValue:
+        return {"type": "number"}
+
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        inner = schema["schema"]
+        if schema.get("default") is None and inner["type"] == "nullable":
+            return self.generate_inner(inner["schema"])
+        return super().default_schema(schema)
