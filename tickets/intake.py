@@ -1,0 +1,167 @@
+"""Taking in tickets and customers' messages. Both are stored before they are acknowledged."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from sqlmodel import Session
+
+from tickets import approvals, conversation, journal, lifecycle
+from tickets.config.document import suggest
+from tickets.db.database import lock
+from tickets.db.tables import Approval, IntakeKey, Message, Ticket
+from tickets.desk import Desk
+from tickets.domain.clock import after
+from tickets.domain.errors import Conflict, InputError
+from tickets.domain.tickets import MAX_MESSAGES, NewTicket, Status
+from tickets.text import customer as words
+
+_BATCH = 100
+
+
+def submit(desk: Desk, new: NewTicket, *, source: str, key: str | None = None) -> Ticket:
+    """Store a ticket. A repeated `external_id` or idempotency `key` gives the first one."""
+    content = _digest((new.customer.email or "").lower(), new.body)
+    with desk.db.write() as session:
+        ticket, unused = None, []
+        for name, value, refusal in (
+            ("Idempotency-Key", key, InputError),
+            ("external_id", new.external_id, Conflict),
+        ):
+            if not value:
+                continue
+            digest = _digest(source, name, value)
+            lock(session, digest)
+            if not (known := session.get(IntakeKey, digest)):
+                unused.append(digest)
+            elif known.content != content:
+                raise refusal(f"This {name} was used for another customer or body.")
+            else:
+                ticket = ticket or session.get_one(Ticket, known.ticket_id)
+        ticket = ticket or _create(session, desk, new, source, simulated=False)
+        session.add_all(IntakeKey(key=k, content=content, ticket_id=ticket.id) for k in unused)
+    return ticket
+
+
+def submit_file(
+    desk: Desk, rows: Sequence[NewTicket], *, simulated: bool
+) -> Iterator[tuple[Ticket, bool]]:
+    """Store a file's rows, and say of each whether it is new.
+
+    A row is known by all that it says, since files number their rows from 1 and get renamed.
+    """
+    seen: Counter[str] = Counter()
+    for start in range(0, len(rows), _BATCH):
+        stored = []
+        with desk.db.write() as session:
+            lock(session, "file intake")
+            for new in rows[start : start + _BATCH]:
+                email = (new.customer.email or "").lower()
+                content = _digest(new.external_id or None, email, new.subject, new.body.split())
+                # Two anonymous rows with the same words may be two people.
+                seen[content] += not (email or new.external_id)
+                key = _digest("file", simulated, content, seen[content])
+                known = session.get(IntakeKey, key)
+                if known:
+                    ticket = session.get_one(Ticket, known.ticket_id)
+                else:
+                    ticket = _create(session, desk, new, "file", simulated)
+                    session.add(IntakeKey(key=key, content=content, ticket_id=ticket.id))
+                stored.append((ticket, not known))
+        yield from stored
+
+
+def add_message(
+    desk: Desk, ticket_id: str, body: str, *, source: str, key: str | None = None
+) -> Ticket:
+    with desk.db.write() as session:
+        ticket = lifecycle.locked(session, ticket_id)
+        if key:
+            name, content = _digest(source, ticket.id, key), _digest(body)
+            if known := session.get(IntakeKey, name):
+                if known.content != content:
+                    raise InputError("This Idempotency-Key was used for another message.")
+                return ticket
+            session.add(IntakeKey(key=name, content=content, ticket_id=ticket.id))
+        if len(conversation.messages(session, ticket.id)) >= MAX_MESSAGES:
+            raise Conflict(f"This ticket has {MAX_MESSAGES} messages. Open a new one.")
+        _react(session, desk, ticket, _store(session, desk, ticket, body, body))
+    return ticket
+
+
+def _create(session: Session, desk: Desk, new: NewTicket, source: str, simulated: bool) -> Ticket:
+    types = desk.config.types
+    if new.type and new.type not in types:
+        raise InputError(f"type: there is no type {new.type}. {suggest(new.type, types)}")
+    ticket = Ticket(
+        source=source,
+        external_id=new.external_id or None,
+        status=Status.QUEUED,
+        type=new.type or None,
+        subject=new.subject or None,
+        email=new.customer.email,
+        name=new.customer.name or None,
+        verified=new.customer.verified and bool(new.customer.email),
+        language=desk.settings.language,
+        simulated=simulated,
+    )
+    session.add(ticket)
+    session.flush()
+    text = f"{new.subject or ''}\n{new.body}".strip()
+    ticket.heard = _store(session, desk, ticket, new.body, text).id
+    status = Status.RESOLVED if words.is_bare_thanks(text) else Status.QUEUED
+    lifecycle.move(session, desk, ticket, status)
+    return ticket
+
+
+def _store(session: Session, desk: Desk, ticket: Ticket, body: str, text: str) -> Message:
+    message = conversation.add(session, ticket, "customer", body)
+    session.flush()
+    if words.is_chinese(text):
+        ticket.language = "zh"
+    elif len(text.split()) > 3:  # "OK" or an order number is no change of language.
+        ticket.language = "en" if desk.settings.language == "zh" else desk.settings.language
+    if words.find_topic(text, desk.settings.urgent_topics):
+        ticket.urgent = True
+    return message
+
+
+def _react(session: Session, desk: Desk, ticket: Ticket, message: Message) -> None:
+    """Decide whose move it is now."""
+    question = _open_question(session, desk, ticket)
+    said = words.consent(message.body, about=_named_by(question)) if question else None
+    # "OK, thanks" may be the answer to what the agent asked.
+    answers = ticket.status == Status.WAITING and not question and words.consent(message.body)
+    if said is None and not answers and words.is_bare_thanks(message.body):
+        journal.record(session, ticket, "message", "thanks")
+        return
+    ticket.heard = message.id
+    if question and said is not None:
+        status = "approved" if said else "rejected"
+        approvals.decide(session, ticket, question, status, "customer", None)
+        ticket.run_heard = ticket.screened = message.id
+    else:
+        approvals.void(session, ticket, "customer")
+    if ticket.escalation_reason:
+        lifecycle.move(session, desk, ticket, Status.ESCALATED)
+    elif ticket.status != Status.RUNNING:
+        # A short wait gathers a burst of messages into one run.
+        lifecycle.move(session, desk, ticket, Status.QUEUED, desk.settings.worker.burst_seconds)
+
+
+def _open_question(session: Session, desk: Desk, ticket: Ticket) -> Approval | None:
+    since = after(-desk.settings.approvals.expire_hours * 3600)
+    for approval in approvals.of_ticket(session, ticket.id):
+        if (approval.approver, approval.status) == ("customer", "pending"):
+            return approval if approval.created_at > since else None
+    return None
+
+
+def _named_by(question: Approval) -> list[str]:
+    names = ("order_id", "amount", "currency")
+    return [str(question.arguments[name]) for name in names if name in question.arguments]
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

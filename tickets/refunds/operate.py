@@ -1,0 +1,52 @@
+"""What an operator does to the ledger."""
+
+from tickets import ledger, lifecycle, outbox
+from tickets.db.database import lock
+from tickets.db.tables import Refund, Switch
+from tickets.desk import Desk
+from tickets.domain.errors import Conflict
+from tickets.domain.refunds import OWNERS, Outcome, RefundStatus
+from tickets.domain.tickets import Reason, Status
+from tickets.refunds import record
+from tickets.stops import Escalate
+
+
+def settle(desk: Desk, refund_id: str, *, paid: bool, by: str, note: str | None = None) -> Refund:
+    """Say whether a refund that is a person's to settle was paid."""
+    with desk.db.write() as session:
+        ticket, refund = record.locked(session, refund_id)
+        if OWNERS.get(RefundStatus(refund.status)) != "operator":
+            raise Conflict(f"{record.name(refund)} is {refund.status}, so it cannot be settled.")
+        status = RefundStatus.PAID if paid else RefundStatus.FAILED
+        outcome = Outcome(status, note, in_doubt=refund.status == RefundStatus.UNKNOWN)
+        record.record(session, desk, ticket, refund, outcome, by)
+        # The customer was promised money, so somebody owes them a word.
+        unowned = not paid and ticket.escalation_reason is None
+        detail = f"{record.name(refund)} was settled as not paid by {by}."
+        stop = Escalate(Reason.REFUND_FAILED, detail) if unowned else None
+        record.announce(session, desk, ticket, stop)
+    return refund
+
+
+def receive_return(desk: Desk, refund_id: str, *, by: str) -> Refund:
+    """The goods are back. A worker pays the refund within seconds."""
+    with desk.db.write() as session:
+        ticket, refund = record.locked(session, refund_id)
+        if refund.status != RefundStatus.AWAITING_RETURN:
+            raise Conflict(f"{record.name(refund)} is {refund.status}, not waiting for a return.")
+        record.record(session, desk, ticket, refund, Outcome(RefundStatus.DUE), by)
+        idle = ticket.status == Status.WAITING and not (ticket.run_id or ticket.escalation_reason)
+        if idle and not ledger.awaits_return(session, ticket.id):
+            lifecycle.move(session, desk, ticket, Status.RESOLVED)
+    return refund
+
+
+def set_paused(desk: Desk, paused: bool, *, by: str) -> None:
+    """While paused, every refund that would have been automatic goes to an operator."""
+    with desk.db.write() as session:
+        # Reservations hold this lock, so none that read the old value commits after us.
+        lock(session, "budgets")
+        if ledger.paused(session) != paused:
+            session.merge(Switch(name=ledger.PAUSE, engaged=paused, changed_by=by))
+            verb = "paused" if paused else "resumed"
+            outbox.alert(session, desk, f"Automatic refunds were {verb} by {by}.")

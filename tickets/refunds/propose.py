@@ -1,0 +1,195 @@
+"""A run's proposal: judged, approved if need be, reserved, sent and recorded."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from sqlmodel import Session, select
+
+from tickets import approvals, journal, ledger, policy
+from tickets.config.schema import Approver
+from tickets.db.database import lock
+from tickets.db.tables import Approval, Refund, Ticket
+from tickets.desk import Desk
+from tickets.domain.errors import Refusal
+from tickets.domain.money import exact, spell
+from tickets.domain.orders import order_key
+from tickets.domain.refunds import Outcome, Proposal, RefundResult, RefundStatus
+from tickets.refunds import balance, record, send
+from tickets.retry import Caller
+from tickets.services import Services
+from tickets.stops import Superseded
+
+_RESULTS: dict[str, str] = {
+    RefundStatus.PAID: "{amount} was refunded.",
+    RefundStatus.SIMULATED: "{amount} was refunded.",
+    RefundStatus.PENDING: "A refund of {amount} was submitted and is being processed.",
+    RefundStatus.TO_PAY: "A refund of {amount} is approved but NOT sent yet. Say only 'approved'.",
+    RefundStatus.AWAITING_RETURN: (
+        "{amount} will be refunded once the goods are returned. NO money is sent yet. "
+        "The return instructions are added to your reply."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    """A proposal, and what policy must know of the call that made it."""
+
+    key: str
+    proposal: Proposal
+    tool: str
+    approval: Approver | None
+    by_rules: bool
+    named_sums: Collection[Decimal]
+
+
+async def propose(services: Services, caller: Caller, request: Request) -> RefundResult:
+    """Safe to call again with the same key: it carries on from what the ledger holds.
+
+    Raises `Refusal` if policy or an approver says no, and `Park` while an approval is missing.
+    """
+    refund = await caller.call("shop", lambda: _attempt(services, caller, request))
+    if stop := record.trouble(refund):
+        raise stop
+    message = _RESULTS[refund.status].format(amount=spell(refund.amount, refund.currency))
+    if refund.cancel:
+        done = "approved" if refund.status == RefundStatus.TO_PAY else "done"
+        message = f"The cancellation is {done}. {message}"
+    return RefundResult.model_validate(
+        {
+            "status": refund.status,
+            "order_id": refund.order_id,
+            "amount": exact(refund.amount, refund.currency),
+            "currency": refund.currency,
+            "message": message,
+        }
+    )
+
+
+async def _attempt(services: Services, caller: Caller, request: Request) -> Refund:
+    lease, desk, order_id = caller.lease, services.desk, request.proposal.order_id
+
+    def earlier(session: Session, ticket: Ticket) -> tuple[Refund | None, Sequence[Refund]]:
+        refund = session.get(Refund, request.key)
+        if refund is None:
+            if ticket.stale:
+                raise Superseded
+            approvals.granted(session, request.key)
+        return refund, ledger.on_orders(session, ticket, [order_key(order_id)])
+
+    refund, ours = await lease.write(earlier)
+    sender = send.recover
+    if refund is None:
+        async with caller.in_time():
+            reading = await balance.read_order(services.shop, lease.ticket.email, order_id, ours)
+        refund = await lease.write(lambda s, ticket: _reserve(s, desk, ticket, request, reading))
+        sender = send.send_first
+    if refund.status != RefundStatus.SENDING:
+        return refund
+    lease.check()
+    try:
+        outcome = await sender(services, refund)
+    except send.NotSent:
+        await lease.write(lambda session, ticket: _give_up(session, ticket, request.key))
+        raise
+
+    def store(session: Session, ticket: Ticket) -> Refund:
+        row = session.get_one(Refund, request.key)
+        record.record(session, desk, ticket, row, outcome)
+        return row
+
+    return await lease.write(store)
+
+
+def _reserve(
+    session: Session, desk: Desk, ticket: Ticket, request: Request, reading: balance.Reading
+) -> Refund:
+    """The one transaction that decides. Until it commits, a message or a takeover stops it."""
+    if ticket.stale:
+        raise Superseded
+    granted = approvals.granted(session, request.key)
+    proposal, order, rules = request.proposal, reading.order, desk.settings.refunds
+    if consent := granted.get("operator") or granted.get("customer"):
+        if consent.arguments["currency"] != order.currency:
+            raise Refusal("The order's currency has changed since this was approved.")
+        proposal = proposal.model_copy(update={"amount": consent.amount})
+    facts, by_others = balance.locked_facts(session, ticket, reading)
+    verdict = policy.judge(proposal, _with_limits(session, desk, ticket, request, facts), rules)
+    if verdict.decision == "refuse":
+        # The reasons give amounts and items away.
+        raise Refusal(" ".join(verdict.reasons) if ticket.verified else policy.NOT_FOUND)
+    confirm = request.approval == "customer" and ticket.verified and not granted
+    if confirm or (verdict.decision == "ask" and "operator" not in granted):
+        arguments = {
+            **proposal.model_dump(mode="json"),
+            "order_id": order.id,
+            "amount": str(verdict.amount),
+            "currency": order.currency,
+        }
+        wanted = Approval(
+            ticket_id=ticket.id,
+            action=request.key,
+            approver="customer" if confirm else "operator",
+            tool=request.tool,
+            arguments=arguments,
+            reasons=[] if confirm else list(verdict.reasons),
+            amount=verdict.amount,
+            order_key=order_key(order.id),
+        )
+        raise approvals.request(session, ticket, wanted)
+    for approval in granted.values():
+        approval.used = True
+    status = RefundStatus.AWAITING_RETURN if verdict.return_first else RefundStatus.SENDING
+    if ticket.simulated:
+        status = RefundStatus.SIMULATED
+    refund = Refund(
+        id=request.key,
+        ticket_id=ticket.id,
+        order_id=order.id,
+        order_key=order_key(order.id),
+        email=str(ticket.email).lower(),
+        amount=verdict.amount,
+        currency=order.currency,
+        reason=proposal.reason,
+        item_ids=list(proposal.item_ids),
+        cancel=proposal.cancel,
+        status=status,
+        simulated=ticket.simulated,
+        refunded_by_others=by_others,
+        approved_by=granted["operator"].decided_by if "operator" in granted else None,
+    )
+    session.add(refund)
+    ledger.mark(session, ticket, refund, Outcome(status), rules)
+    return refund
+
+
+def _with_limits(
+    session: Session, desk: Desk, ticket: Ticket, request: Request, facts: policy.Facts
+) -> policy.Facts:
+    rules = desk.settings.refunds
+    lock(session, "budgets")
+    if rules.per_day is not None:
+        facts = replace(facts, shop_day=ledger.last_day(session, ticket, rules.currency))
+    rejections = select(Approval.id).where(
+        Approval.order_key == order_key(facts.order.id),
+        Approval.approver == "operator",
+        Approval.status == "rejected",
+    )
+    return replace(
+        facts,
+        customer_day=ledger.last_day(session, ticket, rules.currency, ticket.email),
+        rejected_before=session.exec(rejections).first() is not None,
+        paused=ledger.paused(session),
+        named_sums=request.named_sums,
+        by_rules=request.by_rules,
+        always_ask=request.approval == "operator",
+    )
+
+
+def _give_up(session: Session, ticket: Ticket, key: str) -> None:
+    """Undo a reservation that the shop never took, so that the next try is judged afresh."""
+    session.delete(session.get_one(Refund, key))
+    journal.record(session, ticket, "refund", "not_sent", {"refund_id": key})
+    for approval in approvals.granted(session, key).values():
+        approval.used = False

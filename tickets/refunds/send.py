@@ -1,0 +1,87 @@
+"""Getting a reserved refund to the shop at most once. Nothing here touches the database."""
+
+import asyncio
+from contextlib import suppress
+
+from tickets.db.tables import Refund
+from tickets.domain.errors import OutcomeUnknown, PermanentError, Refusal, TransientError
+from tickets.domain.money import spell
+from tickets.domain.refunds import Outcome, RefundStatus
+from tickets.services import Services
+from tickets.shops.base import Payment, Shop, ShopRefund
+
+
+class NotSent(TransientError):
+    """The shop certainly has not acted on this key, so the reservation may be given up."""
+
+
+async def send_first(services: Services, refund: Refund) -> Outcome:
+    """Send a row that this caller has just committed as `sending`."""
+    try:
+        return _outcome(refund, await services.shop.refund(_payment(refund)))
+    except OutcomeUnknown as error:
+        if services.shop.idempotent:
+            raise
+        return await _search(services, refund, str(error))
+    except TransientError as error:
+        raise NotSent(str(error), retry_after=error.retry_after) from None
+    except (Refusal, PermanentError) as error:
+        return Outcome(RefundStatus.FAILED, services.desk.config.redact(str(error)))
+
+
+async def recover(services: Services, refund: Refund) -> Outcome:
+    """Find out about a row that may have been sent. A `TransientError` leaves it in doubt."""
+    shop = services.shop
+    if not shop.idempotent:
+        return await _search(services, refund, "its answer was never recorded")
+    try:
+        return _outcome(refund, await shop.refund(_payment(refund)))
+    except TransientError:
+        with suppress(TransientError, PermanentError):
+            if found := await look(shop, refund):
+                return found
+        raise
+    except PermanentError as error:
+        return await _search(services, refund, str(error))
+    except Refusal as refusal:
+        # A shop may check the balance before the key, and so refuse what it has already paid.
+        detail = services.desk.config.redact(str(refusal))
+        return await look(shop, refund) or Outcome(RefundStatus.FAILED, detail, in_doubt=True)
+
+
+async def look(shop: Shop, refund: Refund) -> Outcome | None:
+    """Finding our key proves what happened. Not finding it proves nothing."""
+    for entry in await shop.refunds(refund.order_id):
+        if entry.key == refund.id or (entry.id and entry.id == refund.shop_refund_id):
+            return _outcome(refund, entry)
+    return None
+
+
+async def _search(services: Services, refund: Refund, cause: str) -> Outcome:
+    for delay in (0, *services.desk.settings.retries.delays_seconds):
+        await asyncio.sleep(delay)
+        with suppress(TransientError, PermanentError):
+            if found := await look(services.shop, refund):
+                return found
+    return Outcome(RefundStatus.UNKNOWN, services.desk.config.redact(cause))
+
+
+def _payment(refund: Refund) -> Payment:
+    return Payment(
+        key=refund.id,
+        order_id=refund.order_id,
+        amount=refund.amount,
+        currency=refund.currency,
+        reason=refund.reason,
+        item_ids=refund.item_ids,
+        cancel=refund.cancel,
+    )
+
+
+def _outcome(refund: Refund, entry: ShopRefund) -> Outcome:
+    if entry.status == "failed":
+        return Outcome(RefundStatus.FAILED, "the shop shows it as failed", entry.id)
+    if entry.amount != refund.amount:
+        detail = f"the shop shows it as {spell(entry.amount, refund.currency)}"
+        return Outcome(RefundStatus.UNKNOWN, detail, entry.id)
+    return Outcome(RefundStatus(entry.status), None, entry.id)

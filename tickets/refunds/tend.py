@@ -1,0 +1,138 @@
+"""Following unsettled refunds after their run has ended."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import structlog
+from sqlmodel import Session, col, select
+
+from tickets import ledger, policy
+from tickets.db.tables import Refund, Ticket
+from tickets.desk import Desk
+from tickets.domain.clock import after, now
+from tickets.domain.errors import NotFound, PermanentError, Refusal, TransientError
+from tickets.domain.refunds import Outcome, Proposal, RefundStatus
+from tickets.domain.tickets import ACTIVE, Reason
+from tickets.refunds import balance, record, send
+from tickets.services import Services
+from tickets.stops import Escalate
+
+log = structlog.get_logger()
+
+
+def due(session: Session, limit: int) -> Sequence[str]:
+    query = select(Refund.id).where(col(Refund.check_at) <= now()).order_by(col(Refund.check_at))
+    return session.exec(query.limit(limit)).all()
+
+
+async def tend(services: Services, refund_id: str) -> None:
+    """Take one row a step further. Any failure leaves it for its next `check_at`."""
+    desk = services.desk
+    with suppress(NotFound):
+        if refund := await desk.db.transact(_take, desk, refund_id):
+            try:
+                await _advance(services, refund)
+            except (TransientError, PermanentError) as error:
+                cause = desk.config.redact(str(error))
+                log.warning("refund_not_checked", refund_id=refund.id, error=cause)
+                if refund.status == RefundStatus.SENDING and _out_of_patience(desk, refund):
+                    outcome = Outcome(RefundStatus.UNKNOWN, cause)
+                    await desk.db.transact(_store, desk, refund, outcome)
+
+
+def _take(session: Session, desk: Desk, refund_id: str) -> Refund | None:
+    ticket, refund = record.locked(session, refund_id)
+    if refund.check_at is None or refund.check_at > now():
+        return None
+    if refund.status == RefundStatus.AWAITING_RETURN:
+        refund.check_at = None
+        detail = f"{record.name(refund)} still waits for the goods to come back."
+        record.announce(session, desk, ticket, Escalate(Reason.RETURN_OVERDUE, detail))
+        return None
+    ledger.look_again(refund, desk.settings.refunds)
+    run_has_it = refund.status == RefundStatus.SENDING and ticket.status in ACTIVE
+    return None if run_has_it else refund
+
+
+async def _advance(services: Services, refund: Refund) -> None:
+    desk = services.desk
+    outcome: Outcome | None
+    if refund.status == RefundStatus.DUE:
+        await _pay(services, refund)
+        return
+    async with services.breakers.guard("shop"):
+        if refund.status == RefundStatus.SENDING:
+            outcome = await send.recover(services, refund)
+        else:
+            outcome = await send.look(services.shop, refund)
+    if outcome and outcome.status != refund.status:
+        await desk.db.transact(_store, desk, refund, outcome)
+
+
+async def _pay(services: Services, refund: Refund) -> None:
+    """Pay a row whose goods have come back, if a fresh order still allows it."""
+    desk = services.desk
+
+    def ours(session: Session) -> Sequence[Refund]:
+        ticket = session.get_one(Ticket, refund.ticket_id)
+        return ledger.on_orders(session, ticket, [refund.order_key])
+
+    try:
+        async with services.breakers.guard("shop"):
+            rows = await desk.db.transact(ours)
+            reading = await balance.read_order(services.shop, refund.email, refund.order_id, rows)
+        sending = await desk.db.transact(_begin, desk, refund.id, reading)
+    except (Refusal, PermanentError) as error:
+        outcome = Outcome(RefundStatus.FAILED, desk.config.redact(str(error)))
+        await desk.db.transact(_store, desk, refund, outcome)
+        return
+    # Past its check_at another worker may have given it up, as after a freeze.
+    if sending and sending.check_at and sending.check_at > now():
+        try:
+            outcome = await send.send_first(services, sending)
+        except send.NotSent as error:
+            outcome = Outcome(RefundStatus.DUE, desk.config.redact(str(error)))
+        await desk.db.transact(_store, desk, sending, outcome)
+
+
+def _begin(session: Session, desk: Desk, refund_id: str, reading: balance.Reading) -> Refund | None:
+    ticket, refund = record.locked(session, refund_id)
+    if refund.status != RefundStatus.DUE:
+        return None
+    proposal = Proposal(
+        order_id=refund.order_id,
+        reason=refund.reason,
+        amount=refund.amount,
+        item_ids=tuple(refund.item_ids),
+    )
+    facts, _ = balance.locked_facts(session, ticket, reading, apart_from=refund.id)
+    verdict = policy.judge(proposal, facts, desk.settings.refunds)
+    if verdict.decision == "refuse":
+        raise Refusal(" ".join(verdict.reasons))
+    ledger.mark(session, ticket, refund, Outcome(RefundStatus.SENDING), desk.settings.refunds)
+    refund.check_at = after(desk.settings.worker.lease_seconds)
+    return refund
+
+
+def _store(session: Session, desk: Desk, seen: Refund, outcome: Outcome) -> None:
+    ticket, refund = record.locked(session, seen.id)
+    if refund.updated_at != seen.updated_at:
+        return  # Somebody else has moved it on.
+    if outcome.status == RefundStatus.DUE and refund.check_at != seen.check_at:
+        return  # Somebody else may have sent it meanwhile.
+    written_off = refund.status == RefundStatus.FAILED
+    record.record(session, desk, ticket, refund, outcome)
+    if outcome.status == RefundStatus.DUE:
+        ledger.look_again(refund, desk.settings.refunds)
+    stop = record.trouble(refund)
+    if written_off and not stop:
+        detail = (
+            f"{record.name(refund)} was settled as not paid, and the shop now shows it. "
+            "Check that it has not been paid again since."
+        )
+        stop = Escalate(Reason.REFUND_UNKNOWN, detail)
+    record.announce(session, desk, ticket, stop)
+
+
+def _out_of_patience(desk: Desk, refund: Refund) -> bool:
+    return refund.updated_at < after(-sum(desk.settings.retries.later_seconds))

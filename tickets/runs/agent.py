@@ -1,0 +1,111 @@
+"""One `Runner.run`, from the first journalled step to a `Stop`."""
+
+from collections.abc import Awaitable
+from typing import Any, TypeVar
+
+from agents import (
+    Agent,
+    AgentsException,
+    FunctionTool,
+    ModelResponse,
+    ModelSettings,
+    RunConfig,
+    Runner,
+    set_tracing_disabled,
+)
+from agents.run_config import ToolErrorFormatterArgs, ToolExecutionConfig
+from agents.tool_context import ToolContext
+
+from tickets.domain.tickets import Reason
+from tickets.llm import output
+from tickets.runs.calls import answer_call
+from tickets.runs.state import Run
+from tickets.runs.turns import JournalledModel
+from tickets.stops import Answer, Escalate, Stop
+from tickets.text import answers
+
+T = TypeVar("T")
+
+# The SDK would otherwise upload customers' words to OpenAI.
+set_tracing_disabled(True)
+
+
+class _Interrupt(AgentsException):
+    """The only kind of exception that the Runner lets through unchanged."""
+
+
+class _Driver(JournalledModel):
+    """Joins the Runner to the journal. The first exception ends the run for good."""
+
+    error: Exception | None = None
+
+    async def get_response(self, *args: Any, **kwargs: Any) -> ModelResponse:
+        self._raise_if_stopped()
+        return await self._guarded(super().get_response(*args, **kwargs))
+
+    async def call(self, call_id: str) -> str:
+        self._raise_if_stopped()
+        position = output.position_of(call_id)
+        turn, number = position.split(".")
+        call = output.calls_of(self._run.steps[turn].data["output"])[int(number) - 1]
+        arguments = output.arguments_of(call)
+        return await self._guarded(answer_call(self._run, position, call["name"], arguments))
+
+    async def call_known(self, context: ToolContext[Any], _arguments: str) -> str:
+        return await self.call(context.tool_call_id)
+
+    async def call_unknown(self, details: ToolErrorFormatterArgs[Any]) -> str:
+        return await self.call(details.call_id)
+
+    def _raise_if_stopped(self) -> None:
+        if self.error:
+            raise _Interrupt
+
+    async def _guarded(self, work: Awaitable[T]) -> T:
+        try:
+            return await work
+        except Exception as error:
+            self.error = error
+            raise _Interrupt from None
+
+
+async def run_agent(run: Run) -> Stop:
+    briefing, driver = run.briefing, _Driver(run)
+    agent: Agent[None] = Agent(
+        name=briefing.type,
+        instructions=briefing.instructions,
+        model=driver,
+        model_settings=ModelSettings(
+            temperature=briefing.temperature, max_tokens=briefing.max_tokens
+        ),
+        tools=[
+            FunctionTool(
+                name=schema["name"],
+                description=schema["description"],
+                params_json_schema=schema["parameters"],
+                on_invoke_tool=driver.call_known,
+                strict_json_schema=False,
+            )
+            for schema in briefing.tools
+        ],
+    )
+    config = RunConfig(
+        tracing_disabled=True,
+        tool_not_found_behavior="return_error_to_model",
+        tool_error_formatter=driver.call_unknown,
+        tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1),
+    )
+    history: Any = briefing.input
+    try:
+        # The driver counts turns, because those that it sends back count too.
+        result = await Runner.run(agent, history, max_turns=None, run_config=config)
+    except _Interrupt:
+        assert driver.error
+        if isinstance(driver.error, Stop):
+            return driver.error
+        raise driver.error from None
+    text = output.text_of([item.model_dump() for item in result.raw_responses[-1].output])
+    if answers.promises_person(text) and not answers.asks_customer(text):
+        detail = "The agent told the customer that a person would take over."
+        return Escalate(Reason.AGENT_REQUEST, detail, text)
+    return Answer(text, waits=answers.asks_customer(text))

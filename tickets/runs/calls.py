@@ -1,0 +1,143 @@
+"""A tool call as the SDK's Runner sees it: replayed from the journal, or run and journalled."""
+
+import json
+import time
+from dataclasses import replace
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from tickets.config.document import suggest
+from tickets.config.schema import ToolUse
+from tickets.db.tables import Step
+from tickets.domain.errors import Refusal
+from tickets.domain.refunds import Proposal
+from tickets.retry import milliseconds_since
+from tickets.runs import vetting
+from tickets.runs.context import CallContext
+from tickets.runs.execute import Execution
+from tickets.runs.state import Run
+from tickets.stops import Answer, Escalate, Later, Stop
+from tickets.text.answers import without_thinking
+from tickets.toolbox.load import ALWAYS_OFFERED
+from tickets.toolbox.spec import BadArguments, Tool
+
+MAX_RESULT_CHARS = 6_000
+
+
+async def answer_call(run: Run, position: str, name: str, arguments: dict[str, Any]) -> str:
+    """The text that goes back to the model."""
+    run.progress.before_call(name, arguments)
+    step = run.steps.get(position) or await _make_call(run, position, name, arguments)
+    run.progress.reply_held(step.data.get("false_claim"))
+    run.progress.after_call(name, arguments, step.data["outcome"])
+    if step.data["outcome"] == "ended":
+        raise await _ending(run, run.services.tools[name], arguments)
+    results = [step.data["result"]]
+    for number, proposal in step.data.get("held", {}).items():
+        decided = f"{position}.{number}"
+        if decided not in run.steps:
+            await _carry_on(run, step, int(number), Proposal.model_validate(proposal))
+        results.append(run.steps[decided].data["result"])
+    if len(results) == 2 and step.data["refunds"]:
+        del results[0]  # "It waits for approval" is no longer so.
+    return "\n".join(map(_as_text, results))
+
+
+async def _make_call(run: Run, position: str, name: str, arguments: dict[str, Any]) -> Step:
+    start, tool, use = time.monotonic(), run.services.tools.get(name), _use(run, name)
+    refunds = bool(tool and tool.traits.refunds)
+    data: dict[str, Any] = {"arguments": arguments, "refunds": refunds}
+    execution = None
+    try:
+        if tool is None or use is None:
+            offered = {schema["name"] for schema in run.briefing.tools} - {name}
+            raise BadArguments(f"There is no tool {name} here. {suggest(name, offered)}")
+        checked = tool.check(arguments)
+        if name in ALWAYS_OFFERED:
+            data |= await _examine_ending(run, tool, arguments)
+        else:
+            _refuse_repeat(run, tool, arguments)
+            execution = Execution(run, position, tool, checked, use.approval)
+            data |= {"outcome": "ok", "result": _short(await execution.result())}
+            data |= {"wrote": True} if tool.traits.writes else {}
+    except BadArguments as error:
+        data |= {"outcome": "invalid", "result": f"Error: {error}"}
+    except Refusal as refusal:
+        data |= {"outcome": "refused", "result": _short(f"Refused: {refusal}")}
+    except (Escalate, Later) as stop:
+        # A call with no result is on record too, but is not replayed.
+        data |= {"outcome": "failed", "result": stop.detail}
+        await run.record(None, "tool", name, data, latency_ms=milliseconds_since(start))
+        raise
+    unpaid = refunds and data["outcome"] != "ok"
+    if context := execution and execution.context:
+        held = {number: context.proposals[number - 1] for number in context.held}
+        proposed = [proposal.order_id for proposal in context.proposals]
+        extra = {"orders": context.seen, "proposed": proposed, "held": held}
+        data |= {key: value for key, value in extra.items() if value}
+        unpaid |= len(proposed) > context.reserved + len(held)
+    latency = milliseconds_since(start)
+    return await run.record(position, "tool", name, data, unpaid=unpaid, latency_ms=latency)
+
+
+async def _carry_on(run: Run, step: Step, number: int, proposal: Proposal) -> None:
+    """Finish a held refund without running its tool again. Raises `Park` until it is decided."""
+    start, use = time.monotonic(), _use(run, step.name)
+    approval = use.approval if use and step.data["refunds"] else None
+    context = CallContext(run, str(step.position), step.name, approval)
+    data: dict[str, Any] = {"arguments": proposal.model_dump(mode="json")}
+    try:
+        data |= {"outcome": "ok", "result": _short(await context.propose(number, proposal))}
+    except Refusal as refusal:
+        data |= {"outcome": "refused", "result": f"Refused: {refusal}"}
+    unpaid = data["outcome"] == "refused"
+    position, latency = f"{step.position}.{number}", milliseconds_since(start)
+    await run.record(position, "tool", step.name, data, unpaid=unpaid, latency_ms=latency)
+
+
+def _use(run: Run, name: str) -> ToolUse | None:
+    """How today's config lets this run use a tool that it was offered."""
+    if name in ALWAYS_OFFERED:
+        return ToolUse(name=name)
+    kind = run.services.desk.config.types.get(run.briefing.type)
+    return next((use for use in kind.tools if use.name == name), None) if kind else None
+
+
+def _refuse_repeat(run: Run, tool: Tool, arguments: dict[str, Any]) -> None:
+    for step in run.steps.values():
+        if step.data.get("wrote") and (step.name, step.data["arguments"]) == (tool.name, arguments):
+            raise Refusal(f"This was already done: {_as_text(step.data['result'])}")
+
+
+async def _ending(run: Run, tool: Tool, arguments: dict[str, Any]) -> Stop:
+    """What `escalate` or `ask_customer` raises. An escalation goes ahead without a faulty reply."""
+    try:
+        await tool.function(**tool.check(arguments))
+    except Answer as answer:
+        return replace(answer, text=without_thinking(answer.text))
+    except Escalate as stop:
+        reply = without_thinking(stop.reply)
+        return replace(stop, reply="" if await vetting.vet(run, reply) else reply)
+    raise AssertionError(f"{tool.name} did not end the run")
+
+
+async def _examine_ending(run: Run, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
+    stop = await _ending(run, tool, arguments)
+    if isinstance(stop, Answer) and (fault := await vetting.vet(run, stop.text)):
+        return {"outcome": "invalid", "result": fault.note, "false_claim": fault.false_claim}
+    return {"outcome": "ended", "result": "The run ends here."}
+
+
+def _short(result: Any) -> Any:
+    plain = to_jsonable_python(result, exclude_none=True, fallback=str, bytes_mode="base64")
+    text = _as_text(plain)
+    if len(text) > MAX_RESULT_CHARS:
+        return f"{text[:MAX_RESULT_CHARS]}… [cut: {len(text) - MAX_RESULT_CHARS} more characters]"
+    return json.loads(text, parse_constant=str) if isinstance(plain, dict | list) else text
+
+
+def _as_text(result: Any) -> str:
+    if isinstance(result, str):
+        return result
+    return json.dumps(result, ensure_ascii=False, separators=(",", ":"))

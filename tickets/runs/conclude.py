@@ -1,0 +1,89 @@
+"""Storing how a run ended: the status and the customer's message, in one transaction."""
+
+from decimal import Decimal
+
+from sqlmodel import Session
+
+from tickets import conversation, handover, journal, ledger, lifecycle
+from tickets.config.load import Config
+from tickets.db.tables import Approval, Ticket
+from tickets.desk import Desk
+from tickets.domain.money import spell
+from tickets.domain.tickets import Status
+from tickets.stops import Answer, Escalate, Later, Park, Stop
+
+
+def conclude(session: Session, desk: Desk, ticket: Ticket, stop: Stop) -> None:
+    if isinstance(stop, Escalate):
+        _escalate(session, desk, ticket, stop)
+    elif isinstance(stop, Later):
+        _later(session, desk, ticket, stop)
+    elif isinstance(stop, Answer) and not ticket.stale:
+        _answer(session, desk, ticket, stop)
+    elif isinstance(stop, Park) and not ticket.stale:
+        _park(session, desk, ticket, stop.approval)
+    else:
+        journal.record(session, ticket, "superseded", "new_message")
+        handover.end_run(session, ticket, "customer")
+        lifecycle.move(session, desk, ticket, Status.QUEUED, desk.settings.worker.burst_seconds)
+
+
+def _escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> None:
+    """A refund that the run was still trying for has now not been made."""
+    steps = [step for step in journal.steps(session, ticket.id) if step.run_id == ticket.run_id]
+    calls = [step.data for step in steps if step.kind == "tool"]
+    if calls and calls[-1].get("refunds") and calls[-1]["outcome"] == "failed":
+        reserved = (row.id for row in ledger.of_ticket(session, ticket.id))
+        ticket.unpaid |= not any(str(ticket.run_id) in key for key in reserved)
+    handover.escalate(session, desk, ticket, stop)
+
+
+def _answer(session: Session, desk: Desk, ticket: Ticket, answer: Answer) -> None:
+    journal.record(session, ticket, "reply", "question" if answer.waits else "answer")
+    handover.end_run(session, ticket, "deskhand")
+    conversation.say(session, desk.config, ticket, answer.text)
+    ticket.instruction = None
+    waits = answer.waits or ledger.awaits_return(session, ticket.id)
+    lifecycle.move(session, desk, ticket, Status.WAITING if waits else Status.RESOLVED)
+
+
+def _later(session: Session, desk: Desk, ticket: Ticket, stop: Later) -> None:
+    delays = desk.settings.retries.later_seconds
+    if ticket.retries >= len(delays):
+        _escalate(session, desk, ticket, Escalate(stop.reason, stop.detail))
+        return
+    if ticket.retries == 0:
+        text = desk.config.message(ticket.language, "try_later")
+        conversation.say(session, desk.config, ticket, text)
+    delay = 0 if ticket.stale else max(delays[ticket.retries], stop.not_before)
+    ticket.retries += 1
+    lifecycle.move(session, desk, ticket, Status.RETRYING, delay)
+
+
+def _park(session: Session, desk: Desk, ticket: Ticket, approval: Approval) -> None:
+    session.add(approval)
+    details = {
+        "approval_id": approval.id,
+        "approver": approval.approver,
+        "reasons": approval.reasons,
+    }
+    journal.record(session, ticket, "approval", "pending", details)
+    if approval.amount is not None:
+        ticket.unpaid = False  # This message says so itself.
+    conversation.say(session, desk.config, ticket, _wording(desk.config, ticket.language, approval))
+    status = Status.WAITING if approval.approver == "customer" else Status.NEEDS_APPROVAL
+    lifecycle.move(session, desk, ticket, status)
+
+
+def _wording(config: Config, language: str, approval: Approval) -> str:
+    arguments = approval.arguments
+    if approval.approver == "operator":
+        names = ["under_review"] + (["not_yet"] if approval.amount is not None else [])
+        return "\n\n".join(config.message(language, name) for name in names)
+    if approval.amount is None:
+        given = ", ".join(f"{k}: {value}" for k, value in arguments.items() if value is not None)
+        action = approval.tool.replace("_", " ") + (f" ({given})" if given else "")
+        return config.message(language, "confirm_action", action=action)
+    name = "confirm_cancel" if arguments["cancel"] else "confirm_refund"
+    amount = spell(Decimal(arguments["amount"]), arguments["currency"])
+    return config.message(language, name, order=arguments["order_id"], amount=amount)

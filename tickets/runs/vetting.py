@@ -1,0 +1,60 @@
+"""Whether a model's words may go to a customer."""
+
+from dataclasses import dataclass
+
+from sqlmodel import Session
+
+from tickets import ledger
+from tickets.db.tables import Refund, Ticket
+from tickets.domain.orders import order_key
+from tickets.runs import evidence
+from tickets.runs.state import Run
+from tickets.text import answers
+from tickets.text.claims import find_claims
+
+
+@dataclass(frozen=True)
+class Fault:
+    note: str
+    """Goes back to the model."""
+    false_claim: str | None = None
+
+
+async def vet(run: Run, text: str) -> Fault | None:
+    results = (step.data.get("result") for step in run.steps.values() if step.kind == "tool")
+    if not any(character.isalnum() for character in text):
+        return Fault("Your answer was empty. Answer the customer, or call a tool.")
+    if answers.is_raw_output(text) or text in results:
+        return Fault("Your answer had raw data or code in it. Use plain sentences, or call a tool.")
+    if answers.has_placeholder(text):
+        return Fault("Your answer had a placeholder in it. Write it again without.")
+    if fault := await _false_claim(run, text):
+        return fault
+    if answers.is_stalling(text):
+        return Fault("Do not announce what you will do. Call the tool now, or call escalate.")
+    return None
+
+
+async def _false_claim(run: Run, text: str) -> Fault | None:
+    claims = find_claims(text)
+    if not claims:
+        return None
+    data = [step.data for step in run.steps.values()]
+    orders = {order_key(o["id"]): o for entry in data for o in entry.get("orders", ())}
+    proposed = [order_id for entry in data for order_id in entry.get("proposed", ())]
+
+    def rows(session: Session, ticket: Ticket) -> list[Refund]:
+        found = (*ledger.of_ticket(session, ticket.id), *ledger.on_orders(session, ticket, orders))
+        return list({row.id: row for row in found}.values())
+
+    refunds = await run.lease.write(rows)
+    here = [row.order_id for row in refunds if row.ticket_id == run.lease.ticket.id]
+    topics = (proposed, here, run.briefing.named_orders)
+    claim = evidence.unbacked(claims, text, evidence.facts(refunds, orders.values()), topics)
+    if claim is None:
+        return None
+    return Fault(
+        f"Your answer was not sent, because the records do not show this: {claim.sentence!r}. "
+        "Only a tool can refund or cancel. Call it now, or say only what the tools returned.",
+        claim.sentence,
+    )

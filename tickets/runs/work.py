@@ -1,0 +1,45 @@
+"""Working one ticket. Safe to call at any time, any number of times."""
+
+import traceback
+
+import structlog
+
+from tickets import lease as leases
+from tickets.domain.errors import DatabaseDown, NotFound
+from tickets.domain.tickets import Reason
+from tickets.lease import Lease, LeaseLost
+from tickets.runs.agent import run_agent
+from tickets.runs.begin import begin
+from tickets.runs.conclude import conclude
+from tickets.runs.state import Run
+from tickets.services import Services
+from tickets.stops import Escalate, Stop
+
+log = structlog.get_logger()
+
+
+async def work_ticket(services: Services, ticket_id: str) -> None:
+    desk = services.desk
+    try:
+        lease = await desk.db.transact(leases.take, desk, ticket_id)
+        if lease is None:
+            return
+        async with lease.renewed():
+            if stop := await _run(services, lease):
+                await lease.write(lambda session, ticket: conclude(session, desk, ticket, stop))
+    except (LeaseLost, DatabaseDown, NotFound) as error:
+        # Someone else has the ticket, or the sweeper will bring it back.
+        log.warning("work_dropped", ticket_id=ticket_id, cause=type(error).__name__)
+
+
+async def _run(services: Services, lease: Lease) -> Stop | None:
+    try:
+        steps = await lease.write(lambda session, ticket: begin(session, services, ticket))
+        return None if steps is None else await run_agent(Run(services, lease, steps))
+    except (LeaseLost, DatabaseDown):
+        raise
+    except Exception as error:
+        cause = services.desk.config.redact(f"{type(error).__name__}: {error}")
+        frames = traceback.format_tb(error.__traceback__)
+        log.error("run_failed", ticket_id=lease.ticket.id, error=type(error).__name__, at=frames)
+        return Escalate(Reason.ERROR, f"The run failed: {cause}")

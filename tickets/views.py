@@ -1,0 +1,143 @@
+"""Tickets, steps, approvals and refunds as the API and the commands show them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel
+from sqlmodel import Session, col, select
+
+from tickets.db.tables import Approval, Message, Refund, Step, Ticket
+from tickets.domain.money import exact
+from tickets.domain.refunds import OWNERS, RefundStatus
+from tickets.domain.tickets import Customer, Reason, Status
+
+
+class MessageView(BaseModel, from_attributes=True):
+    author: Literal["customer", "agent", "operator"]
+    body: str
+    created_at: datetime
+
+
+class EscalationView(BaseModel):
+    reason: Reason
+    summary: str
+
+
+class ApprovalView(BaseModel, from_attributes=True):
+    id: str
+    ticket_id: str
+    tool: str
+    arguments: dict[str, Any]
+    status: Literal["pending", "approved", "rejected", "void", "expired"]
+    approver: Literal["operator", "customer"]
+    reasons: list[str]
+    amount: Decimal | None
+    note: str | None
+    decided_by: str | None
+    decided_at: datetime | None
+    queued_at: datetime
+
+    @classmethod
+    def of(cls, approval: Approval) -> Self:
+        view = cls.model_validate(approval)
+        if view.amount is not None:
+            view.amount = exact(view.amount, view.arguments["currency"])
+        return view
+
+
+class RefundView(BaseModel, from_attributes=True):
+    id: str
+    ticket_id: str
+    order_id: str
+    email: str
+    amount: Decimal
+    currency: str
+    status: RefundStatus
+    owner: str | None = None
+    cancel: bool
+    item_ids: list[str]
+    reason: str
+    approved_by: str | None
+    shop_refund_id: str | None
+    detail: str | None
+    created_at: datetime
+    updated_at: datetime
+
+    @classmethod
+    def of(cls, refund: Refund) -> Self:
+        view = cls.model_validate(refund)
+        view.amount, view.owner = exact(view.amount, view.currency), OWNERS.get(view.status)
+        return view
+
+
+class StepView(BaseModel, from_attributes=True):
+    id: int
+    run_id: str | None
+    position: str | None
+    kind: str
+    name: str
+    tool: str | None = None
+    arguments: dict[str, Any] | None = None
+    result: Any = None
+    data: dict[str, Any]
+    latency_ms: int
+    input_tokens: int
+    output_tokens: int
+    cost: Decimal
+    created_at: datetime
+
+    @classmethod
+    def of(cls, step: Step) -> Self:
+        view = cls.model_validate(step)
+        if step.kind == "tool":
+            view.tool = step.name
+            view.arguments, view.result = view.data.pop("arguments"), view.data.pop("result")
+        view.cost = Decimal(f"{view.cost:.6f}")
+        return view
+
+
+class TicketView(BaseModel):
+    id: str
+    external_id: str | None
+    status: Status
+    type: str | None
+    subject: str | None
+    customer: Customer
+    urgent: bool
+    simulated: bool
+    messages: list[MessageView]
+    escalation: EscalationView | None
+    approvals: list[ApprovalView]
+    refunds: list[RefundView]
+    created_at: datetime
+    updated_at: datetime
+
+
+def ticket_views(session: Session, tickets: Sequence[Ticket]) -> list[TicketView]:
+    ids = [ticket.id for ticket in tickets]
+
+    def by_ticket(table: Any, order: Any) -> dict[str, list[Any]]:
+        rows = defaultdict(list)
+        for row in session.exec(select(table).where(col(table.ticket_id).in_(ids)).order_by(order)):
+            rows[row.ticket_id].append(row)
+        return rows
+
+    messages, approvals = by_ticket(Message, Message.id), by_ticket(Approval, Approval.id)
+    refunds = by_ticket(Refund, Refund.created_at)
+    return [
+        TicketView.model_validate(
+            {
+                **ticket.model_dump(),
+                "customer": ticket.customer,
+                "messages": messages[ticket.id],
+                "escalation": ticket.escalation_reason
+                and {"reason": ticket.escalation_reason, "summary": ticket.escalation_summary},
+                "approvals": [ApprovalView.of(approval) for approval in approvals[ticket.id]],
+                "refunds": [RefundView.of(refund) for refund in refunds[ticket.id]],
+            }
+        )
+        for ticket in tickets
+    ]
