@@ -1,0 +1,3 @@
+from tickets.cli.main import main
+
+main()

@@ -1,0 +1,81 @@
+"""`deskhand check`. It moves no money and stores nothing."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import closing, suppress
+from functools import partial
+
+import httpx2
+from agents import ModelSettings
+
+from tickets.cli import display
+from tickets.cli.display import out
+from tickets.cli.opening import configured
+from tickets.config.environment import Environment
+from tickets.config.load import Config
+from tickets.config.schema import ModelConfig
+from tickets.db.database import Database
+from tickets.jobs.broker import celery_app
+from tickets.llm.hosted import CutOff, ask, hosted_model
+from tickets.shops.connect import connect_shop
+from tickets.shops.file import FileShop
+from tickets.toolbox.load import load_tools
+
+
+def check_all(*, connect: bool) -> int:
+    environment, config = configured()
+    load_tools(config)
+    client = httpx2.AsyncClient()
+    shop = connect_shop(config, client)
+    rows = (
+        [name, config.models[kind.model].label, ", ".join(use.name for use in kind.tools)]
+        for name, kind in config.types.items()
+    )
+    out.print(display.table(["Type", "Model", "Tools"], rows, whole=2))
+    if isinstance(shop, FileShop):
+        out.print(f"The file shop has {len(shop)} orders.")
+    display.model_notice(config)
+    out.print(
+        f"{config.folder}: the config and the tools are valid.", style="green", soft_wrap=True
+    )
+    if not connect:
+        return 0
+    trials: dict[str, Callable[[], Awaitable[object]]] = {
+        "database": partial(asyncio.to_thread, _try_database, environment),
+        "shop": partial(shop.orders, "deskhand-check@example.com"),
+    }
+    if environment.broker_url:
+        url = environment.broker_url.get_secret_value()
+        trials["broker"] = partial(asyncio.to_thread, _try_broker, url)
+    for name, model in config.models.items():
+        if model.protocol != "rules":
+            trials[f"model {name}"] = partial(_try_model, model, client)
+    return asyncio.run(_try_each(config, trials))
+
+
+async def _try_each(config: Config, trials: dict[str, Callable[[], Awaitable[object]]]) -> int:
+    status = 0
+    for name, trial in trials.items():
+        try:
+            await trial()
+            out.print(f"{name}: ok", style="green")
+        except Exception as error:
+            out.print(display.plain(f"{name}: {config.redact(str(error))}", "red"), soft_wrap=True)
+            status = 1
+    return status
+
+
+def _try_database(environment: Environment) -> None:
+    with closing(Database(environment.database_url.get_secret_value())) as db, db.read() as session:
+        session.connection()
+
+
+def _try_broker(url: str) -> None:
+    with celery_app(url).connection_for_write() as connection:
+        connection.ensure_connection(max_retries=0)
+
+
+async def _try_model(model: ModelConfig, client: httpx2.AsyncClient) -> None:
+    settings = ModelSettings(max_tokens=16)
+    with suppress(CutOff):
+        await ask(hosted_model(model, client), None, "Say OK.", settings, [])

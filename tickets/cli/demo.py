@@ -1,0 +1,64 @@
+"""`deskhand demo`. It uses the bundled config and a throwaway database, so never a real shop."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pydantic import SecretStr
+
+from tickets import intake, review
+from tickets.cli import display
+from tickets.cli.display import out
+from tickets.cli.waiting import views, wait_for
+from tickets.config.environment import BUNDLED_CONFIG, Environment
+from tickets.config.load import load_config
+from tickets.config.messages import SHIPPED
+from tickets.config.schema import Alerts, FileShopConfig
+from tickets.desk import Desk
+from tickets.files.tickets import read_tickets
+from tickets.jobs.start import running_desk
+from tickets.logs import configure_logs
+from tickets.views import TicketView
+
+
+def run_demo() -> None:
+    configure_logs(logging.ERROR)
+    config = load_config(BUNDLED_CONFIG)
+    samples_only = {"shop": FileShopConfig(), "alerts": Alerts()}
+    config = replace(config, settings=config.settings.model_copy(update=samples_only))
+    rows = read_tickets(BUNDLED_CONFIG / "tickets.csv", types=config.types)
+    display.model_notice(config)
+    with TemporaryDirectory(prefix="deskhand-demo-") as state:
+        url = SecretStr(f"sqlite:///{Path(state) / 'demo.db'}")
+        with running_desk(Environment(database_url=url, broker_url=None), config) as desk:
+            ids = [ticket.id for ticket, _ in intake.submit_file(desk, rows, simulated=False)]
+            out.rule(f"{len(ids)} sample tickets")
+            tickets = _show(desk, dict.fromkeys(ids, 0))
+            _play_the_people(desk, tickets)
+            out.print(display.totals(display.tally(views(desk, ids))))
+    out.print("Next: `deskhand init`, then `deskhand run` on a file of your own tickets.")
+
+
+def _play_the_people(desk: Desk, tickets: list[TicketView]) -> None:
+    asked = {a.approver: (t, a) for t in reversed(tickets) for a in t.approvals}
+    if "operator" in asked:
+        ticket, approval = asked["operator"]
+        out.rule("The demo, as an operator, approves one refund")
+        review.decide(desk, approval.id, approve=True, by="demo")
+        _show(desk, {ticket.id: len(ticket.messages)})
+    if "customer" in asked:
+        ticket, _ = asked["customer"]
+        out.rule("The demo, as the customer, confirms a cancellation")
+        intake.add_message(desk, ticket.id, "Yes, please.", source="demo")
+        _show(desk, {ticket.id: len(ticket.messages)})
+
+
+def _show(desk: Desk, already_shown: dict[str, int]) -> list[TicketView]:
+    ids = list(already_shown)
+    wait_for(desk, ids)
+    signatures = [desk.config.message(language, "signature") for language in SHIPPED]
+    tickets = list(views(desk, ids))
+    for ticket in tickets:
+        display.conversation(ticket, skip=already_shown[ticket.id], without=signatures)
+    return tickets

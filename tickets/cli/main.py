@@ -1,0 +1,167 @@
+"""The commands and their options. Each imports its work late, so that --help is quick."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from tickets.domain.errors import Conflict, DatabaseDown, InputError, NotFound
+from tickets.domain.refunds import RefundStatus
+
+app = typer.Typer(
+    help="Works a shop's support tickets, and hands the rest to a person.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+refunds_app = typer.Typer()
+app.add_typer(refunds_app, name="refunds")
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object per line.")]
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", metavar="FIELD=NAME", help="Read a field from this column, or from none."),
+]
+RefundId = Annotated[str, Argument(metavar="ID", help="As `deskhand refunds` lists it.")]
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="deskhand")
+    except (InputError, NotFound, Conflict) as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except DatabaseDown as error:
+        print(f"The database cannot be used: {error}", file=sys.stderr)
+        sys.exit(1)
+
+
+@app.command()
+def demo() -> None:
+    """Work the sample tickets in a state of their own, and show what happened."""
+    from tickets.cli.demo import run_demo
+
+    run_demo()
+
+
+@app.command()
+def init(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path()) -> None:
+    """Write a config folder and an example tool."""
+    from tickets.cli.setup import write_starter
+
+    write_starter(folder)
+
+
+@app.command()
+def check(
+    connect: Annotated[bool, Option("--connect", help="Also try each service.")] = False,
+) -> None:
+    """Check the config and the tools."""
+    from tickets.cli.check import check_all
+
+    raise typer.Exit(check_all(connect=connect))
+
+
+@app.command()
+def run(
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="CSV, JSON or JSON Lines.")],
+    as_json: AsJson = False,
+    live: Annotated[bool, Option("--live", help="Make real writes on a real shop.")] = False,
+    column: Columns = None,
+) -> None:
+    """Submit the tickets in files and wait for them."""
+    from tickets.cli.run import run_files
+
+    run_files(paths, as_json=as_json, live=live, columns=column or [])
+
+
+@app.command()
+def route(file: Path, as_json: AsJson = False, column: Columns = None) -> None:
+    """Show the type that the router picks for each ticket. Stores nothing."""
+    from tickets.cli.run import route_file
+
+    route_file(file, as_json=as_json, columns=column or [])
+
+
+@app.command()
+def show(ticket: Annotated[str, Argument(help="A ticket's id.")]) -> None:
+    """Show a ticket's conversation and steps."""
+    from tickets.cli.run import show_ticket
+
+    show_ticket(ticket)
+
+
+@app.command()
+def serve(host: str = "127.0.0.1", port: Annotated[int, Option(min=0, max=65535)] = 8000) -> None:
+    """Serve the API. With no broker URL, also work the tickets."""
+    from tickets.cli.serve import serve_api
+
+    serve_api(host, port)
+
+
+@app.command()
+def worker(
+    concurrency: Annotated[int | None, Option(min=1, help="Tickets worked at once.")] = None,
+) -> None:
+    """Work tickets from the broker, and sweep for lost ones."""
+    from tickets.cli.serve import serve_worker
+
+    serve_worker(concurrency)
+
+
+@refunds_app.callback(invoke_without_command=True)
+def refunds(
+    context: typer.Context,
+    status: Annotated[RefundStatus | None, Option(help="Only rows with this status.")] = None,
+    as_json: AsJson = False,
+    as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False,
+    reconcile: Annotated[
+        bool, Option("--reconcile", help="Compare with the shop; exit 1 on a difference.")
+    ] = False,
+) -> None:
+    """List, export, reconcile and settle the ledger."""
+    if context.invoked_subcommand is None:
+        from tickets.cli import ledger
+
+        if reconcile:
+            raise typer.Exit(ledger.reconcile(as_json=as_json))
+        ledger.list_refunds(status, as_json=as_json, as_csv=as_csv)
+
+
+@refunds_app.command()
+def pause() -> None:
+    """Send every refund to an operator, on every worker."""
+    from tickets.cli import ledger
+
+    ledger.set_paused(True)
+
+
+@refunds_app.command()
+def resume() -> None:
+    """Allow automatic refunds again."""
+    from tickets.cli import ledger
+
+    ledger.set_paused(False)
+
+
+@refunds_app.command()
+def settle(
+    refund: RefundId,
+    paid: Annotated[bool, Option("--paid/--not-paid", help="What really happened.")],
+    note: str | None = None,
+) -> None:
+    """Say whether a refund that is to_pay, unknown or awaiting_return was paid."""
+    from tickets.cli import ledger
+
+    ledger.settle(refund, paid=paid, note=note)
+
+
+@refunds_app.command()
+def received(refund: RefundId) -> None:
+    """Say that returned goods have arrived, so that their refund is paid."""
+    from tickets.cli import ledger
+
+    ledger.receive(refund)

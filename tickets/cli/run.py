@@ -1,0 +1,96 @@
+"""`deskhand run`, `route` and `show`."""
+
+import json
+import logging
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from tickets import intake, reading
+from tickets.cli import display
+from tickets.cli.display import err, out
+from tickets.cli.opening import configured, quiet_desk
+from tickets.cli.waiting import views, wait_for
+from tickets.desk import Desk
+from tickets.domain.errors import InputError
+from tickets.domain.tickets import NewTicket
+from tickets.files.tickets import read_tickets
+from tickets.jobs.start import running_desk
+from tickets.routing import Router
+
+_ROWS_SHOWN = 30
+
+
+def run_files(paths: Sequence[Path], *, as_json: bool, live: bool, columns: Sequence[str]) -> None:
+    # Step logs would bury the progress bar, so a terminal gets only warnings.
+    environment, config = configured(logging.WARNING if err.is_terminal else logging.INFO)
+    files = _read(paths, config.types, columns)
+    simulated = config.settings.shop.kind != "file" and not live
+    with running_desk(environment, config) as desk:
+        display.model_notice(config)
+        if simulated:
+            err.print("Writes are simulated. Add --live to make them real.", style="yellow")
+        stored = [
+            (ticket.id, new)
+            for rows in files
+            for ticket, new in intake.submit_file(desk, rows, simulated=simulated)
+        ]
+        if known := sum(not new for _, new in stored):
+            err.print(f"{known} of {len(stored)} rows were already stored, and are not run again.")
+        ids = list(dict.fromkeys(ticket_id for ticket_id, _ in stored))
+        wait_for(desk, ids)
+        if as_json:
+            for ticket in views(desk, ids):
+                print(ticket.model_dump_json())
+        else:
+            _report(desk, ids)
+
+
+def route_file(path: Path, *, as_json: bool, columns: Sequence[str]) -> None:
+    router = Router(configured()[1])
+    rows = (
+        (row, router.route(f"{row.subject or ''}\n{row.body}").type)
+        for row in _read([path], None, columns)[0]
+    )
+    if not as_json:
+        cells = ([row.external_id, kind, " ".join(row.body.split())[:100]] for row, kind in rows)
+        out.print(display.table(["Id", "Type", "Body"], cells, whole=2))
+        return
+    for row, kind in rows:
+        print(json.dumps({"external_id": row.external_id, "type": kind}, ensure_ascii=False))
+
+
+def show_ticket(ticket_id: str) -> None:
+    with quiet_desk() as desk:
+        display.conversation(reading.ticket(desk, ticket_id))
+        out.print(display.steps(reading.steps(desk, ticket_id).items))
+
+
+def _read(
+    paths: Sequence[Path], types: Collection[str] | None, columns: Sequence[str]
+) -> list[list[NewTicket]]:
+    """Every file's tickets, or every file's mistakes."""
+    if bad := next((column for column in columns if "=" not in column), None):
+        raise InputError(f"--column {bad}: write FIELD=NAME, such as body=Text")
+    chosen = dict(column.split("=", 1) for column in columns)
+    files, mistakes = [], []
+    for path in paths:
+        try:
+            files.append(read_tickets(path, types=types, columns=chosen))
+        except InputError as error:
+            mistakes.append(str(error))
+    if mistakes:
+        raise InputError("\n".join(mistakes))
+    return files
+
+
+def _report(desk: Desk, ids: Sequence[str]) -> None:
+    rows = (
+        [t.id, t.external_id, t.type, display.outcome(t)] for t in views(desk, ids[:_ROWS_SHOWN])
+    )
+    out.print(display.table(["Ticket", "Your id", "Type", "Outcome"], rows, whole=1))
+    if ids[_ROWS_SHOWN:]:
+        out.print(
+            f"… and {len(ids) - _ROWS_SHOWN} more. --json prints them all, with their replies."
+        )
+    out.print(display.totals(display.tally(views(desk, ids))))
+    out.print("`deskhand show TICKET` prints a ticket's conversation and steps.")

@@ -1,0 +1,91 @@
+"""The Celery app, and waking workers through it. A message carries a ticket's id and no more."""
+
+import queue
+import threading
+from contextlib import suppress
+from typing import Any
+
+import structlog
+from celery import Celery
+from kombu import Queue
+from kombu.transport import memory
+
+from tickets.db.tables import Ticket
+from tickets.domain.clock import new_id, now
+from tickets.domain.errors import InputError
+
+TASK = "deskhand.work_ticket"
+
+_POLL_SECONDS = 0.02
+_BACKLOG = 100_000
+_TIMEOUT_SECONDS = 3
+
+log = structlog.get_logger()
+
+
+class InMemory(memory.Transport):
+    def drain_events(self, connection: Any, **_: Any) -> None:
+        """Celery acknowledges between waits of 2 s, which would stall a worker that is full."""
+        super().drain_events(connection, timeout=_POLL_SECONDS)
+
+
+def celery_app(broker_url: str | None) -> Celery:
+    """With no URL the broker is this process's memory."""
+    if broker_url and not broker_url.startswith(("redis://", "rediss://", "redis+socket://")):
+        raise InputError("DESKHAND_BROKER_URL must start with redis:// or rediss://")
+    name = "deskhand" if broker_url else f"deskhand-{new_id()}"
+    timeouts = {"socket_connect_timeout": _TIMEOUT_SECONDS, "socket_timeout": _TIMEOUT_SECONDS}
+    app = Celery("deskhand", broker=broker_url or "memory://localhost", set_as_current=False)
+    app.conf.update(
+        task_default_queue=name,
+        # Workers take from both in turn, so an urgent ticket does not wait behind a backlog.
+        task_queues=[Queue(each, routing_key=each) for each in (name, f"{name}.urgent")],
+        task_ignore_result=True,
+        task_publish_retry=False,
+        broker_transport=None if broker_url else f"{__name__}:InMemory",
+        broker_transport_options=timeouts if broker_url else {"polling_interval": _POLL_SECONDS},
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        worker_pool="threads",
+        worker_prefetch_multiplier=1,
+        worker_timer_precision=0.05,
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        worker_redirect_stdouts=False,
+    )
+    return app
+
+
+class Waker:
+    """Publishes from a thread of its own, so that a slow or dead broker holds nobody up."""
+
+    def __init__(self, app: Celery) -> None:
+        self._app = app
+        self._waiting: queue.Queue[Ticket | None] = queue.Queue(_BACKLOG)
+        self._thread = threading.Thread(target=self._publish_all, name="waker", daemon=True)
+        self._thread.start()
+
+    def __call__(self, ticket: Ticket) -> None:
+        with suppress(queue.Full):
+            self._waiting.put_nowait(ticket)
+
+    def close(self) -> None:
+        self._waiting.put(None)
+        self._thread.join(_TIMEOUT_SECONDS)
+
+    def _publish_all(self) -> None:
+        while ticket := self._waiting.get():
+            try:
+                self._publish(ticket)
+            except Exception as error:
+                log.warning("broker_unreachable", error=type(error).__name__)
+                # Each would wait for its own timeout. The sweeper sends them once it is back.
+                with suppress(queue.Empty):
+                    while self._waiting.get_nowait():
+                        pass
+                    return
+
+    def _publish(self, ticket: Ticket) -> None:
+        wait = (ticket.due_at - now()).total_seconds() if ticket.due_at else 0
+        name = self._app.conf.task_default_queue + (".urgent" if ticket.urgent else "")
+        self._app.send_task(TASK, (ticket.id,), queue=name, countdown=wait if wait > 0 else None)

@@ -1,0 +1,53 @@
+"""Putting a process together from the environment."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from celery import Celery
+
+from tickets.config.environment import Environment
+from tickets.config.load import Config, load_config
+from tickets.desk import Desk, open_desk
+from tickets.domain.errors import InputError
+from tickets.jobs.broker import Waker, celery_app
+from tickets.logs import configure_logs
+
+
+@contextmanager
+def running_desk(environment: Environment, config: Config) -> Iterator[Desk]:
+    """A desk whose tickets get worked: by the broker's workers, or else by one in this process."""
+    broker = environment.broker_url and environment.broker_url.get_secret_value()
+    app = celery_app(broker or None)
+    with ExitStack() as stack:
+        desk = open_desk(config, environment.database_url.get_secret_value())
+        stack.enter_context(closing(desk.db))
+        desk.wake = stack.enter_context(closing(Waker(app)))
+        if not broker:
+            # The Agents SDK takes over a second to import, and only a worker needs it.
+            from tickets.jobs.worker import embedded, equip
+            from tickets.services import open_services
+
+            equip(app, open_services(desk))
+            stack.enter_context(embedded(app))
+        yield desk
+
+
+def worker_app() -> Celery:
+    """The app of a worker process."""
+    from tickets.jobs.worker import equip
+    from tickets.services import open_services
+
+    environment = Environment()
+    if not environment.broker_url:
+        raise InputError(
+            "A separate worker needs DESKHAND_BROKER_URL, such as redis://localhost:6379/0. "
+            "Without one, `deskhand serve` and `deskhand run` work the tickets themselves."
+        )
+    config = load_config(environment.config_folder)
+    configure_logs(logging.INFO, customer_text=config.settings.logs.customer_text)
+    app = celery_app(environment.broker_url.get_secret_value())
+    desk = open_desk(config, environment.database_url.get_secret_value())
+    desk.wake = Waker(app)
+    equip(app, open_services(desk))
+    return app

@@ -1,0 +1,25 @@
+"""The limit on a request's size."""
+
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_REQUEST_BYTES = 2**20
+
+
+def limit_size(app: ASGIApp) -> ASGIApp:
+    """Starlette's own limit answers in plain text, and ours must be a problem document."""
+
+    async def limited(scope: Scope, receive: Receive, send: Send) -> None:
+        size = 0
+
+        async def counted() -> Message:
+            nonlocal size
+            message = await receive()
+            size += len(message.get("body", b""))
+            if size > MAX_REQUEST_BYTES:
+                raise HTTPException(413, f"A request may have at most {MAX_REQUEST_BYTES} bytes.")
+            return message
+
+        await app(scope, counted, send)
+
+    return limited
