@@ -4,7 +4,7 @@ from string import Formatter
 
 ENGLISH = {
     "signature": "This reply is automatic. Ask for a person at any time.",
-    "handover": "I have passed this to a colleague, who will reply to you here.",
+    "handover": "I have passed your request to a colleague, who will reply to you here.",
     "try_later": (
         "We cannot finish this right now because of a technical problem. "
         "We will come back to you; there is no need to write again."

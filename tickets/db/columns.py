@@ -1,16 +1,10 @@
 """Column types that behave alike on SQLite and PostgreSQL."""
 
-import re
 from decimal import Decimal
 
 import sqlalchemy as sa
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-def encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which UTF-8 cannot."""
-    return _SURROGATE.sub("\ufffd", text)
+from tickets.text.unicode import encodable
 
 
 class Text(sa.TypeDecorator[str]):

@@ -1,7 +1,6 @@
 """Connections, transactions and locks."""
 
 import asyncio
-import json
 import sqlite3
 import threading
 import time
@@ -14,8 +13,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import sqlalchemy as sa
 from sqlmodel import Session
 
-from tickets.db.columns import encodable
 from tickets.domain.errors import DatabaseDown, InputError
+from tickets.text.unicode import encodable_json
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -103,7 +102,7 @@ def _engine(address: sa.URL, **options: Any) -> sa.Engine:
         address,
         pool_size=_CONNECTIONS,
         hide_parameters=True,
-        json_serializer=lambda value: encodable(json.dumps(value, ensure_ascii=False)),
+        json_serializer=encodable_json,
         **options,
     )
 

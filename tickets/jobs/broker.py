@@ -24,7 +24,7 @@ log = structlog.get_logger()
 
 
 class InMemory(memory.Transport):
-    def drain_events(self, connection: Any, **_: Any) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:  # type: ignore[override]
         """Celery acknowledges between waits of 2 s, which would stall a worker that is full."""
         super().drain_events(connection, timeout=_POLL_SECONDS)
 

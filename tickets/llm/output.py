@@ -11,6 +11,7 @@ from openai.types.responses import Response
 from pydantic import BaseModel
 
 from tickets.text.answers import without_thinking
+from tickets.text.unicode import encodable_json
 
 Item = dict[str, Any]
 
@@ -27,7 +28,7 @@ def tidy(output: Iterable[BaseModel], turn: int, call_limit: int) -> tuple[list[
     items: list[Item] = []
     calls = 0
     for raw in output:
-        item = raw.model_dump(mode="json", exclude_unset=True, warnings=False)
+        item = json.loads(encodable_json(raw.model_dump(exclude_unset=True, warnings=False)))
         kind = item.get("type")
         if kind == "function_call":
             calls += 1
@@ -73,7 +74,8 @@ def calls_of(items: Sequence[Item]) -> list[Item]:
 
 def arguments_of(call: Item) -> Any:
     """Fractions stay text, so that no amount passes through a float."""
-    return json.loads(call["arguments"], parse_float=str, parse_constant=str)
+    arguments = json.loads(call["arguments"], parse_float=str, parse_constant=str)
+    return json.loads(encodable_json(arguments))
 
 
 def broken(call: Item) -> str | None:

@@ -25,7 +25,7 @@ def load_tools(config: Config) -> dict[str, Tool]:
         for path in sorted(folder.glob("[!_.]*.py")):
             for tool in _tools_in(path, config):
                 if origins.setdefault(tool.name, path.name) != path.name:
-                    raise InputError(f"{path}: {origins[tool.name]} already has a {tool.name}")
+                    raise InputError(f"{path}: {origins[tool.name]} already defines {tool.name}")
                 tools[tool.name] = tool
     if mistakes := list(_mistakes(config, tools)):
         raise InputError("\n".join(mistakes))

@@ -9,8 +9,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from tickets.db.columns import encodable
 from tickets.domain.errors import Conflict, DatabaseDown, InputError, NotFound
+from tickets.text.unicode import encodable
 
 MEDIA_TYPE = "application/problem+json"
 _STATUSES = {InputError: 422, NotFound: 404, Conflict: 409}

@@ -77,7 +77,7 @@ class Plan:
             raise self._ask(self.say("ask_remedy"))
         if self.wish in (Wish.REFUND, Wish.CANCEL):
             return self._money_back(order)
-        raise self._escalate()
+        raise self._escalate("", self.say("noted", **order))
 
     def _find_wish(self) -> None:
         for count, message in enumerate(self.messages, 1):
@@ -121,6 +121,8 @@ class Plan:
         names = [name for order in orders for name in order["items"]]
         named = next(filter(None, (wishes.named_in(m, names) for m in self.messages)), [])
         likely = _LIKELY.get(self.wish or Wish.OTHER, ())
+        if wishes.says_received(self.text):
+            likely = ("delivered",)
         # Each test narrows the choice, unless it would leave nothing.
         orders = [o for o in orders if set(named) <= set(o["items"])] or orders
         orders = [o for o in orders if o["status"] in likely] or orders
@@ -157,12 +159,12 @@ class Plan:
             raise self._escalate("The rules model cannot tell how much to refund.")
         if sums and sums != {Decimal(order["total"])}:
             return {"amount": str(sums.pop())}
-        partly = wishes.wants_part(self.text)
-        if chosen and len(chosen) < len(items) and not wishes.wants_all(self.messages[0]):
+        whole = wishes.wants_all(self.messages[0]) and not wishes.wants_part(self.messages[0])
+        if chosen and len(chosen) < len(items) and not whole:
             if any(item["quantity"] > 1 for item in chosen):
                 raise self._escalate("The rules model cannot tell how many units to refund.")
             return {"item_ids": [item["id"] for item in chosen]}
-        if partly and not wishes.wants_all(self.messages[0]):
+        if wishes.wants_part(self.text) and not whole:
             if chosen or len(items) < 2:
                 raise self._escalate("The rules model cannot tell how much to refund.")
             names = ", ".join(item["name"] for item in items)
@@ -187,5 +189,7 @@ class Plan:
 
     def _escalate(self, why: str = "", reply: str = "") -> Call:
         wants = f"The customer {_WANTS[self.wish]}{self.about}." if self.wish else ""
+        if wishes.is_unhappy(self.messages[0]):
+            reply = self.say.join(self.say("sorry"), reply)
         arguments = {"reason": f"{wants} {why}".strip()} | ({"reply": reply} if reply else {})
         return Call("escalate", arguments)

@@ -84,10 +84,15 @@ _RULES = (
         ),
     ),
 )
-_ALL = _any(r"\b(?:all|whole|entire|everything|full|fully)\b|全部|全额|整单")
+_ALL = _any(r"\b(?:all(?! set| right| day)|whole|entire|everything|full|fully)\b|全部|全额|整单")
 _PART = _any(
-    r"\b(?:some|part|partial\w*|half|one of|a few|a couple|just the|only|except|but keep)\b|\d ?%",
+    r"\b(?:some|part|partial\w*|half|one of|a few|a couple|just the|only|except|keep)\b|\d ?%",
     r"部分|一半|其中|只退",
+)
+_RECEIVED = _any(r"\b(?:received|arrived|delivered)\b|收到")
+_UNHAPPY = _any(
+    r"\b(?:complain\w*|terrible|awful|rude|worst|unacceptable|disappointed|upset|(?:un|not )happy)\b",
+    r"投诉|太差|很差|失望|生气|不满",
 )
 _NEWS = _any(
     r"\b(?:any (?:news|update)|still waiting|how long|hello\?)|有消息|有结果|怎么样了|多久"
@@ -112,6 +117,14 @@ def wants_part(text: str) -> bool:
 
 def says_missing(text: str) -> bool:
     return bool(_MISSING.search(text))
+
+
+def says_received(text: str) -> bool:
+    return bool(_RECEIVED.search(text)) and not says_missing(text)
+
+
+def is_unhappy(text: str) -> bool:
+    return bool(_UNHAPPY.search(text))
 
 
 def asks_for_news(text: str) -> bool:

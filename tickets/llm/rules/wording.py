@@ -38,6 +38,8 @@ _TEXTS = {
         "I have noted what you would like if it does not arrive in time.",
         "您关于未按时送达时如何处理的要求，我已记录。",
     ),
+    "noted": ("I have noted your request for order {id}.", "已记录您对订单 {id} 的要求。"),
+    "sorry": ("I am sorry about this.", "非常抱歉给您带来不便。"),
     "done": ("Thank you for your patience.", "感谢您的耐心等待。"),
     "left_as_is": ("All right, I have left order {id} as it is.", "好的，订单 {id} 保持不变。"),
 }

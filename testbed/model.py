@@ -1,0 +1,76 @@
+"""An OpenAI-compatible endpoint that says what it is told to, on both protocols."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from testbed.web import Reply, Request, Service
+
+
+@dataclass
+class Turn:
+    text: str | None = None
+    calls: list[tuple[str, str]] = field(default_factory=list)
+    cut_off: bool = False
+    tokens: tuple[int, int] | None = (100, 10)
+
+    def __add__(self, other: "Turn") -> "Turn":
+        return Turn(self.text or other.text, self.calls + other.calls)
+
+
+def call(name: str, /, **arguments: Any) -> Turn:
+    return Turn(calls=[(name, json.dumps(arguments))])
+
+
+class FakeModel(Service):
+    def __init__(self, decide: Callable[[Request], Turn | Reply | None]) -> None:
+        self.decide = decide
+        super().__init__()
+
+    def answer(self, request: Request) -> Reply | None:
+        turn = self.decide(request)
+        if not isinstance(turn, Turn):
+            return turn
+        return Reply(200, _responses(turn) if request.path.endswith("/responses") else _chat(turn))
+
+
+# Every call has the same id, as some real models' do.
+def _chat(turn: Turn) -> dict[str, Any]:
+    calls = [
+        {"id": "same", "type": "function", "function": {"name": name, "arguments": arguments}}
+        for name, arguments in turn.calls
+    ]
+    message = {"role": "assistant", "content": turn.text, "tool_calls": calls or None}
+    finish = "length" if turn.cut_off else "tool_calls" if calls else "stop"
+    return {
+        "id": "completion",
+        "object": "chat.completion",
+        "choices": [{"index": 0, "message": message, "finish_reason": finish}],
+        "usage": _usage(turn, "prompt_tokens", "completion_tokens"),
+    }
+
+
+def _responses(turn: Turn) -> dict[str, Any]:
+    content = [{"type": "output_text", "text": turn.text, "annotations": []}]
+    output: list[dict[str, Any]] = [{"type": "reasoning", "id": "rs_1", "summary": []}]
+    if turn.text:
+        output.append({"type": "message", "id": "msg_1", "role": "assistant", "content": content})
+    output += [
+        {"type": "function_call", "id": "fc_1", "call_id": "same", "name": name, "arguments": given}
+        for name, given in turn.calls
+    ]
+    return {
+        "id": "resp_1",
+        "object": "response",
+        "status": "incomplete" if turn.cut_off else "completed",
+        "incomplete_details": {"reason": "max_output_tokens"} if turn.cut_off else None,
+        "output": output,
+        "usage": _usage(turn, "input_tokens", "output_tokens"),
+    }
+
+
+def _usage(turn: Turn, read: str, written: str) -> dict[str, int] | None:
+    if turn.tokens is None:
+        return None
+    return {read: turn.tokens[0], written: turn.tokens[1], "total_tokens": sum(turn.tokens)}

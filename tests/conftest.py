@@ -1,0 +1,65 @@
+import logging
+import os
+from contextlib import closing
+
+import pytest
+from hypothesis import settings
+
+from testbed.servers import Missing, Postgres, Redis
+from tests.rig import Rig
+from tickets.logs import configure_logs
+
+configure_logs(logging.ERROR)
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("DESKHAND_", "OPENAI_", "CELERY_")):
+            monkeypatch.delenv(name)
+
+
+def started(server, *arguments):
+    try:
+        return closing(server(*arguments))
+    except Missing as missing:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(missing))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with started(Postgres, "fsync=off") as server:
+        yield server
+
+
+@pytest.fixture
+def redis():
+    with started(Redis) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/state.db"
+    return request.getfixturevalue("postgres").new_database()
+
+
+def finished(rig):
+    with closing(rig):
+        yield rig
+    assert not rig.turns, "the script was not used up"
+    assert not rig.unscripted, "the model was asked more than the script allowed"
+
+
+@pytest.fixture
+def rig(tmp_path):
+    yield from finished(Rig(tmp_path, f"sqlite:///{tmp_path}/state.db"))
+
+
+@pytest.fixture
+def each_rig(tmp_path, database_url):
+    """The rig on each database."""
+    yield from finished(Rig(tmp_path, database_url))

@@ -1,0 +1,240 @@
+"""A worker dies just before, and just after, each commit that it makes."""
+
+import asyncio
+import threading
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import count
+
+import pytest
+
+from testbed.model import Turn, call
+from tests.rig import ledger, on_refund, order, outcome, replies
+from tickets import intake, lease, reading, review, sweeping
+from tickets.breaker import Breakers
+from tickets.domain.errors import Conflict, DatabaseDown
+from tickets.jobs.sweeper import tend_refunds
+from tickets.refunds import operate
+from tickets.runs.work import work_ticket
+from tickets.services import open_services
+
+
+class Crash:
+    """From its crash point on, a worker reaches neither the database nor the shop."""
+
+    def __init__(self, rig, point):
+        self.rig, self.points_left, self.happened = rig, point, False
+
+    def pass_a_point(self):
+        self.points_left -= 1
+        if self.points_left < 0:
+            self.happened = True
+            raise DatabaseDown("crashed")
+
+    def during(self, work):
+        database = self.rig.desk.db
+        sound = database.write
+
+        @contextmanager
+        def write():
+            with sound() as session:
+                yield session
+                self.pass_a_point()
+            self.pass_a_point()
+
+        if not self.happened:
+            database.write = write
+        with suppress(DatabaseDown):
+            work()
+        database.write = sound
+        self.rig.services.breakers = Breakers(self.rig.desk)
+
+    def work(self, ticket_id):
+        self.during(lambda: self.rig.loop.run(work_ticket(self.rig.services, ticket_id)))
+        self.rig.skip_ahead()
+        self.rig.work()
+
+
+def each_crash(rig, *turns):
+    """Yield a crash and a new ticket for every point, until a ticket gets through untouched."""
+
+    def decide(request):
+        rig.asked.append(request.body)
+        done = sum(message["role"] == "tool" for message in request.body["messages"])
+        if done == len(turns):
+            return Turn("All done.")
+        name, arguments = turns[done]
+        return call(name, order_id=request.body["messages"][2]["content"], **arguments)
+
+    rig.model.decide = decide
+    for point in count():
+        order_id = f"C{point}"
+        rig.shop.orders[order_id] = order(
+            order_id, "processing" if "cancel" in str(turns) else "delivered"
+        )
+        rig.asked.clear()
+        crash, ticket_id = Crash(rig, point), rig.submit(order_id)
+        yield crash, ticket_id, rig.shop.ledger[order_id]
+        # Only a call whose answer was never journalled may be made again.
+        journalled = len(rig.steps(rig.ticket(ticket_id), "model"))
+        assert journalled <= len(turns) + 1 and len(rig.asked) <= journalled + 1
+        if not crash.happened:
+            assert point > 10
+            return
+
+
+REFUND = ("refund_order", {"reason": "broken"})
+
+
+@pytest.fixture
+def rig(each_rig):
+    each_rig.configure(refunds={"per_day": None})
+    return each_rig
+
+
+def test_a_refund_is_paid_and_answered_once(rig):
+    for crash, ticket_id, paid in each_crash(rig, ("query_order", {}), REFUND):
+        crash.work(ticket_id)
+        ticket = rig.ticket(ticket_id)
+        assert (ticket.status, ledger(ticket), len(paid)) == ("resolved", [("100.00", "paid")], 1)
+        [reply] = replies(ticket)
+        assert reply.count("Refunded: 100.00 USD") == 1
+
+
+def test_without_keys_a_refund_is_paid_once_or_left_to_an_operator(rig):
+    rig.configure(shop={"idempotent": False})
+    unknown = 0
+    for crash, ticket_id, paid in each_crash(rig, REFUND):
+        crash.work(ticket_id)
+        ticket = rig.ticket(ticket_id)
+        expected = ("resolved", "paid") if paid else ("refund_unknown", "unknown")
+        assert (outcome(ticket), ticket.refunds[0].status) == expected
+        assert len(paid) <= 1 and len(replies(ticket)) == 1
+        unknown += not paid
+    assert unknown == 1  # Between committing `sending` and sending.
+
+
+def test_a_cancellation_passes_both_approvals_once(rig):
+    rig.configure(
+        {"tools": [{"name": "cancel_order", "approval": "customer"}]},
+        refunds={"auto_approve_up_to": 0},
+    )
+    for crash, ticket_id, paid in each_crash(rig, ("cancel_order", {"reason": "mistake"})):
+        crash.work(ticket_id)
+        # A client that gets no answer sends its request again.
+        for attempt in (crash.during, lambda send: send()):
+            attempt(partial(intake.add_message, rig.desk, ticket_id, "yes", source="t", key="k"))
+        crash.work(ticket_id)
+        approve = partial(
+            review.decide, rig.desk, rig.ticket(ticket_id).approvals[-1].id, approve=True, by="ana"
+        )
+        assert paid == []
+        crash.during(approve)
+        with suppress(Conflict):
+            approve()
+        crash.work(ticket_id)
+        ticket = rig.ticket(ticket_id)
+        assert (ticket.status, len(paid)) == ("resolved", 1)
+        assert [approval.status for approval in ticket.approvals] == ["approved", "approved"]
+        assert [reply.split()[0] for reply in replies(ticket)] == ["Cancel", "Your", "All"]
+
+
+def test_a_returned_order_is_paid_and_told_once(rig):
+    rig.configure(refunds={"return_above": 0})
+    for crash, ticket_id, paid in each_crash(rig, REFUND):
+        crash.work(ticket_id)
+        operate.receive_return(rig.desk, rig.ticket(ticket_id).refunds[0].id, by="ana")
+        crash.during(lambda: rig.loop.run(tend_refunds(rig.services)))
+        rig.sweep()
+        ticket = rig.ticket(ticket_id)
+        assert (ledger(ticket), len(paid), len(replies(ticket))) == ([("100.00", "paid")], 1, 2)
+
+
+def test_a_users_write_is_done_at_most_once(rig):
+    source = '@tool(writes=True)\ndef ship(order_id: str) -> str:\n    "Ship."\n    CALLS.append(order_id)'
+    calls = rig.add_tool(source, "ship")
+    for crash, ticket_id, _ in each_crash(rig, ("ship", {})):
+        calls.clear()
+        crash.work(ticket_id)
+        ticket = rig.ticket(ticket_id)
+        assert (outcome(ticket), len(calls)) in {
+            ("resolved", 1),
+            ("write_unknown", 0),
+            ("write_unknown", 1),
+        }
+        assert len(replies(ticket)) == 1
+
+
+@pytest.mark.parametrize("idempotent", [True, False])
+def test_a_frozen_worker_that_wakes_stores_nothing_and_pays_nothing_more(rig, idempotent):
+    rig.configure(shop={"idempotent": idempotent})
+    frozen, thaw = threading.Event(), threading.Event()
+
+    def freeze(carry_out):
+        frozen.set()
+        thaw.wait(30)
+        return carry_out()
+
+    rig.shop.fault = on_refund(freeze)
+    rig.script(call("refund_order", order_id="A1001", reason="x"), *["Done."] * idempotent)
+    ticket_id = rig.submit()
+    first = threading.Thread(
+        target=asyncio.run, args=[work_ticket(open_services(rig.desk), ticket_id)]
+    )
+    first.start()
+    frozen.wait(30)
+    rig.skip_ahead()
+    rig.work()
+    before = reading.steps(rig.desk, ticket_id)
+    thaw.set()
+    first.join()
+    assert reading.steps(rig.desk, ticket_id) == before
+    assert outcome(rig.ticket(ticket_id)) == ("resolved" if idempotent else "refund_unknown")
+    rig.sweep()
+    assert (ledger(rig.ticket(ticket_id)), rig.paid()) == ([("100.00", "paid")], ["100.00"])
+
+
+def test_a_ticket_that_kills_five_workers_in_a_row_escalates(rig):
+    ticket_id = rig.submit()
+    for _ in range(5):
+        with rig.desk.db.write() as session:
+            assert lease.take(session, rig.desk, ticket_id)
+            assert not lease.take(session, rig.desk, ticket_id)
+        rig.skip_ahead()
+    ticket = rig.resume(rig.ticket(ticket_id))
+    assert outcome(ticket) == "error"
+    assert "5 times in a row" in ticket.escalation.summary
+
+
+def test_the_sweeper_wakes_what_the_broker_lost_and_only_that(rig):
+    lost = rig.submit()
+    rig.skip_ahead()
+    woken = []
+    rig.desk.wake = lambda ticket: woken.append(ticket.id)
+    for _ in range(2):
+        with rig.desk.db.write() as session:
+            sweeping.wake_overdue(session, rig.desk, 10)
+    assert woken == [lost]
+
+
+def test_messages_during_a_run_are_all_seen_and_get_one_answer(rig):
+    def interrupted(request):
+        for body in ("One more thing.", "And another."):
+            intake.add_message(rig.desk, ticket_id, body, source="test")
+        return "An answer to half of it."
+
+    ticket_id = rig.submit()
+    refund = call("refund_order", order_id="A1001", reason="x")
+    [reply] = replies(rig.resume(rig.ticket(ticket_id), refund, interrupted, "All of it."))
+    assert reply.startswith("All of it.\n\nRefunded: 100.00 USD")
+    context, *said = (message["content"] for message in rig.asked[-1]["messages"][1:])
+    assert said[1:] == ["One more thing.", "And another."]
+    assert "100.00 USD on order A1001: paid" in context
+
+
+def test_a_refund_in_flight_is_finished_before_a_new_message_is_read(rig):
+    rig.shop.fault = on_refund(*[lambda carry_out: None] * 4)
+    ticket = rig.run(call("refund_order", order_id="A1001", reason="x"))
+    assert (ticket.status, ledger(ticket)) == ("retrying", [("100.00", "sending")])
+    ticket = rig.say(ticket, "Any news?", "Yes.")
+    assert (ledger(ticket), rig.paid()) == ([("100.00", "paid")], ["100.00"])
