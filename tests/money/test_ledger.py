@@ -1,5 +1,6 @@
 import threading
 import time
+from itertools import count
 
 import pytest
 
@@ -243,11 +244,11 @@ def test_a_return_that_never_comes_goes_to_an_operator(each_rig, returning):
 
 def race(rig, order_ids):
     """Every ticket reads its order before any of them reserves."""
-    together = threading.Barrier(len(order_ids))
+    together, reads = threading.Barrier(len(order_ids)), count()
 
     def fault(request, carry_out):
         reply = carry_out()
-        if request.method == "GET" and not request.path.endswith("/refunds"):
+        if next(reads) < len(order_ids):
             together.wait(30)
         return reply
 

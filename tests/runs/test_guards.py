@@ -70,13 +70,16 @@ def test_a_token_spike_stops_the_run_before_its_calls(rig):
         Turn("<think>hm</think>"),
         Turn("Your order BAD was", cut_off=True),
         Turn('Here it is: {"id": "BAD", "status": "shipped"}'),
+        Turn("I would call query_order for BAD orders."),
+        Turn("BAD news: its tracking number is 1234567890."),
         Turn("Best wishes, BAD [Your Name]"),
         Turn(calls=[("query_order", '{"order_id": "BAD')]),
         Turn(calls=[("query_order", '["BAD"]')]),
         Turn(calls=[("query_order", '{"BAD":' + "[" * 5000 + "]" * 5000 + "}")]),
         Turn(calls=[("query order BAD", "{}")]),
+        call("query_order", order_id="BAD\ud800"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_a_bad_turn_reaches_neither_the_customer_nor_the_history(rig, bad, api):
     rig.configure(models={"default": {"api": api}})
@@ -127,7 +130,7 @@ def test_nothing_runs_after_an_escalation_in_the_same_turn(rig):
 
 
 def test_text_that_a_database_cannot_hold_is_still_stored(each_rig):
-    turns = call("query_order", order_id="A\0\ud800"), "Odd \0 and \ud800 text."
+    turns = call("query_order", order_id="A\0"), "Odd \0 and \ud800 text."
     ticket = each_rig.run(*turns, body="Help \0 me")
     assert ticket.status == "resolved"
     assert replies(ticket)[0].startswith("Odd \ufffd and \ufffd text.")

@@ -45,7 +45,8 @@ class Document:
             raise InputError(f"{path}:{line}: is not valid YAML: {error.problem}") from None
         except (OSError, yaml.YAMLError, RecursionError) as error:
             raise InputError(f"{path}: cannot be read as UTF-8 YAML: {error}") from None
-        self._data = (self._read(node, ()) if node else None) or {}
+        data = self._read(node, ()) if node else None
+        self._data = {} if data in (None, _UNSET) else data
 
     def mistake(self, place: Place, cause: str) -> str:
         known = next(place[:n] for n in range(len(place), -1, -1) if place[:n] in self._lines)
@@ -66,7 +67,10 @@ class Document:
             limit = f"has over {MAX_VALUES} values or {MAX_DEPTH} levels"
             raise InputError(self.mistake(place[:1], limit))
         if isinstance(node, yaml.ScalarNode):
-            return None if node.tag.endswith(":null") else self._expand(node.value, place)
+            # Only a written null lifts a limit. A key left blank keeps its default.
+            null = node.value and node.tag.endswith(":null")
+            blank = "" if node.style and not node.value else _UNSET
+            return None if null else self._expand(node.value, place) or blank
         listed = isinstance(node, yaml.SequenceNode)
         found: dict[str | int, Any] = {}
         for index, entry in enumerate(node.value):
@@ -79,7 +83,7 @@ class Document:
         found = {key: value for key, value in found.items() if value is not _UNSET}
         return list(found.values()) if listed else {**found.pop("<<", {}), **found}
 
-    def _expand(self, text: str, place: Place) -> Any:
+    def _expand(self, text: str, place: Place) -> str:
         def look_up(match: re.Match[str]) -> str:
             value = os.environ.get(match[1]) or match[2]
             if value is None:
@@ -87,8 +91,7 @@ class Document:
                 raise InputError(self.mistake(place, cause))
             return value
 
-        expanded = _VARIABLE.sub(look_up, text)
-        return _UNSET if text and not expanded else expanded
+        return _VARIABLE.sub(look_up, text)
 
     def _explain(self, shape: Any, error: Any) -> str:
         place: Place = ()
@@ -109,7 +112,7 @@ class Document:
             kinds = re.findall(r"\w+", error["ctx"]["expected_tags"])
             return self.mistake((*place, "kind"), f"unknown. {suggest(error['ctx']['tag'], kinds)}")
         if error["input"] is None:
-            return self.mistake(place, "has no value. Give one, or remove the key.")
+            return self.mistake(place, "may not be null. Give a value, or remove the key.")
         cause = _PLAINER.get(error["type"], error["msg"])
         return self.mistake(place, cause.removeprefix("Value error, ").removeprefix("Input "))
 

@@ -74,8 +74,7 @@ def calls_of(items: Sequence[Item]) -> list[Item]:
 
 def arguments_of(call: Item) -> Any:
     """Fractions stay text, so that no amount passes through a float."""
-    arguments = json.loads(call["arguments"], parse_float=str, parse_constant=str)
-    return json.loads(encodable_json(arguments))
+    return json.loads(call["arguments"], parse_float=str, parse_constant=str)
 
 
 def broken(call: Item) -> str | None:
@@ -84,6 +83,7 @@ def broken(call: Item) -> str | None:
         return "Your tool call had no valid tool name, so nothing was run. Call it again."
     try:
         arguments = arguments_of(call)
+        json.dumps(arguments, ensure_ascii=False).encode()  # Half a surrogate pair fails here.
         if isinstance(arguments, dict) and _depth(arguments) <= _MAX_ARGUMENT_DEPTH:
             return None
     except (ValueError, RecursionError):

@@ -1,5 +1,6 @@
 """Whether a model's words may go to a customer."""
 
+import re
 from dataclasses import dataclass
 
 from sqlmodel import Session
@@ -7,10 +8,17 @@ from sqlmodel import Session
 from tickets import ledger
 from tickets.db.tables import Refund, Ticket
 from tickets.domain.orders import order_key
+from tickets.llm.notes import TAG
 from tickets.runs import evidence
 from tickets.runs.state import Run
 from tickets.text import answers
 from tickets.text.claims import find_claims
+
+_TRACKING = re.compile(
+    r"(?:tracking(?: (?:number|code|id))?|运单号|跟踪号|追踪号|快递单号|物流单号)"
+    r"(?: is|是|为)?[\s:：*#]{0,5}((?=[A-Z]{0,8}\d)[A-Z0-9]{8,40})",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,11 @@ async def vet(run: Run, text: str) -> Fault | None:
         return Fault("Your answer was empty. Answer the customer, or call a tool.")
     if answers.is_raw_output(text) or text in results:
         return Fault("Your answer had raw data or code in it. Use plain sentences, or call a tool.")
+    internals = (TAG, *(tool["name"] for tool in run.briefing.tools if "_" in tool["name"]))
+    if any(name in text for name in internals):
+        return Fault("Do not write about tools or notes. Call the tool, or answer the customer.")
+    if number := _invented_tracking(run, text):
+        return Fault(f"No tool gave the tracking number {number}. Look the order up first.")
     if answers.has_placeholder(text):
         return Fault("Your answer had a placeholder in it. Write it again without.")
     if fault := await _false_claim(run, text):
@@ -33,6 +46,11 @@ async def vet(run: Run, text: str) -> Fault | None:
     if answers.is_stalling(text):
         return Fault("Do not announce what you will do. Call the tool now, or call escalate.")
     return None
+
+
+def _invented_tracking(run: Run, text: str) -> str | None:
+    known = str([step.data for step in run.steps.values() if step.kind != "model"])
+    return next((number for number in _TRACKING.findall(text) if number not in known), None)
 
 
 async def _false_claim(run: Run, text: str) -> Fault | None:

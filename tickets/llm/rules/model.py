@@ -49,7 +49,7 @@ def _plan(items: list[dict[str, Any]], tools: list[Any]) -> Plan:
         elif item.get("role") == "assistant":
             asked.append(str(item["content"]))
             unanswered = 0
-        elif item.get("role") == "user" and item["content"].startswith(notes.MARK):
+        elif item.get("role") == "user" and item["content"].startswith(f"<{notes.TAG}>"):
             briefing += item["content"]
         elif item.get("role") == "user":
             messages.insert(0, item["content"][:_CHARS_READ])

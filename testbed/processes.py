@@ -1,0 +1,63 @@
+"""deskhand's own processes, started as an operator would."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx2
+
+from testbed.servers import free_port, until
+
+API_KEY = "testbed-api-key"
+ROOT = Path(__file__).parent.parent
+
+
+class Deployment:
+    """Processes that share a folder with an agents_config/ in it. Their logs go there too."""
+
+    def __init__(self, folder: Path, database_url: str, broker_url: str = "") -> None:
+        self.folder = folder
+        self.processes: list[subprocess.Popen[bytes]] = []
+        self.environment = os.environ | {
+            "DESKHAND_DATABASE_URL": database_url,
+            "DESKHAND_BROKER_URL": broker_url,
+            "DESKHAND_API_KEY": API_KEY,
+            "PYTHONPATH": str(ROOT),
+        }
+        self._port = free_port()
+        self.api = httpx2.Client(
+            base_url=f"http://127.0.0.1:{self._port}",
+            headers={"Authorization": f"Bearer {API_KEY}"},
+            timeout=60,
+        )
+
+    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
+        """Run Python with these arguments."""
+        with (self.folder / f"{len(self.processes)}.log").open("w") as log:
+            process = subprocess.Popen(
+                [sys.executable, *arguments],
+                cwd=self.folder,
+                env=self.environment,
+                stdout=log,
+                stderr=log,
+            )
+        self.processes.append(process)
+        return process
+
+    def serve(self) -> subprocess.Popen[bytes]:
+        process = self.start("-m", "tickets", "serve", "--port", str(self._port))
+        until(lambda: self.api.get("/readyz").is_success, httpx2.TransportError)
+        return process
+
+    def worker(self) -> subprocess.Popen[bytes]:
+        return self.start("-m", "tickets", "worker")
+
+    def log(self, process: subprocess.Popen[bytes]) -> str:
+        return (self.folder / f"{self.processes.index(process)}.log").read_text()
+
+    def close(self) -> None:
+        self.api.close()
+        for process in self.processes:
+            process.kill()
+            process.wait()

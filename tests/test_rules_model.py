@@ -1,0 +1,95 @@
+"""The shipped types on the rules model, with orders and wording unlike the samples'."""
+
+import pytest
+import yaml
+
+from tests.rig import ledger, order, outcome, replies
+from tickets.config.environment import BUNDLED_CONFIG
+
+KITE = [{"id": "k", "name": "Stunt Kite", "quantity": 1, "price": "100.00"}]
+
+
+@pytest.fixture(autouse=True)
+def shipped(rig):
+    rig.types = {p.stem: yaml.safe_load(p.read_text()) for p in BUNDLED_CONFIG.glob("types/*.yaml")}
+    rig.settings["models"] = {}
+    rig.configure()
+    rig.shop.orders = {
+        each["id"]: each
+        for each in (
+            order("#7001"),
+            order("SO-7002", "shipped", items=KITE),
+            order("X7003", "processing"),
+        )
+    }
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "words"),
+    [
+        ("any tracking for so-7002?", "resolved", "TRACKSO-7002"),
+        ("When will my kite arrive?", "resolved", "SO-7002 has shipped"),
+        ("订单X7003什么时候发货", "resolved", "订单 X7003 正在备货"),
+        ("Where is my order?", "waiting", "- X7003 (processing)"),
+        ("Where is order 9999?", "waiting", "cannot find order 9999"),
+        ("Order 7001 never arrived", "agent_request", "shows as delivered"),
+        ("Cancel SO-7002", "agent_request", "too late to cancel"),
+        ("Cancel just the mugs in X7003", "agent_request", "colleague"),
+        ("Refund SO-7002 if it is not here by Friday", "agent_request", "has shipped"),
+        ("I need to change the address on order X7003", "agent_request", "noted"),
+        ("Do not refund 7001, I like it", "agent_request", "colleague"),
+        ("What is your return policy?", "agent_request", "colleague"),
+        ("Your service is terrible", "agent_request", "I am sorry"),
+        ("Wo bleibt mein Paket?", "agent_request", "colleague"),
+    ],
+)
+def test_a_first_message(rig, body, status, words):
+    ticket = rig.run(body=body)
+    assert (outcome(ticket), ticket.approvals) == (status, [])
+    assert words in replies(ticket)[0]
+
+
+@pytest.mark.parametrize(
+    ("body", "amount"),
+    [
+        ("I want a refund for #7001", "100.00"),
+        ("The lamp in #7001 is bent, please refund it", "60.00"),
+        ("Please refund $15 on order 7001 for the scratch", "15.00"),
+        ("订单 7001 退款", "100.00"),
+    ],
+)
+def test_a_refund_is_only_ever_proposed(rig, body, amount):
+    ticket = rig.run(body=body)
+    assert (ticket.status, str(ticket.approvals[0].amount), rig.paid()) == (
+        "needs_approval",
+        amount,
+        [],
+    )
+    assert ledger(rig.decide(ticket)) == [(amount, "paid")]
+
+
+def test_a_conversation_from_where_is_it_to_refund_it(rig):
+    ticket = rig.say(rig.run(body="Where is my parcel?"), "SO-7002")
+    assert (ticket.type, ticket.status) == ("order_query", "resolved")
+    ticket = rig.say(ticket, "Too slow. Refund it.")
+    assert (ticket.type, ticket.approvals[0].arguments["order_id"]) == ("refund", "SO-7002")
+    ticket = rig.say(ticket, "Any news?")
+    assert [approval.status for approval in ticket.approvals] == ["void", "pending"]
+    ticket = rig.decide(ticket, approve=False, note="It is on its way.")
+    assert (outcome(ticket), rig.paid()) == ("agent_request", [])
+
+
+def test_a_declined_cancellation_is_left_alone(rig):
+    ticket = rig.say(rig.run(body="Please cancel X7003"), "no")
+    assert (ticket.status, rig.paid()) == ("resolved", [])
+    assert "left order X7003 as it is" in replies(ticket)[1]
+
+
+def test_it_never_asks_the_same_question_twice(rig):
+    assert outcome(rig.say(rig.run(body="Where is my order?"), "The big one")) == "agent_request"
+
+
+def test_a_stranger_is_asked_for_the_number_and_handed_over(rig):
+    ticket = rig.say(rig.run(body="Where is my order?", email=None), "SO-7002")
+    assert outcome(ticket) == "agent_request"
+    assert "TRACK" not in ticket.model_dump_json()
