@@ -151,7 +151,12 @@ def test_a_returned_order_is_paid_and_told_once(rig):
 
 
 def test_a_users_write_is_done_at_most_once(rig):
-    source = '@tool(writes=True)\ndef ship(order_id: str) -> str:\n    "Ship."\n    CALLS.append(order_id)'
+    source = """
+@tool(writes=True)
+def ship(order_id: str) -> None:
+    "Ship it."
+    CALLS.append(order_id)
+"""
     calls = rig.add_tool(source, "ship")
     for crash, ticket_id, _ in each_crash(rig, ("ship", {})):
         calls.clear()

@@ -91,7 +91,8 @@ _PART = _any(
 )
 _RECEIVED = _any(r"\b(?:received|arrived|delivered)\b|收到")
 _UNHAPPY = _any(
-    r"\b(?:complain\w*|terrible|awful|rude|worst|unacceptable|disappointed|upset|(?:un|not )happy)\b",
+    r"\b(?:complain\w*|terrible|awful|rude|worst|unacceptable|disappointed|upset)\b",
+    r"\b(?:un|not )happy\b",
     r"投诉|太差|很差|失望|生气|不满",
 )
 _NEWS = _any(
