@@ -114,7 +114,8 @@ def run(kind: type[Contender], keys: bool, tickets: int, seed: int) -> dict[str,
     orders = [order(number) for number in range(tickets)]
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        postgres, redis = (stack.enter_context(closing(s)) for s in (Postgres(), Redis()))
+        postgres = stack.enter_context(closing(Postgres()))
+        redis = stack.enter_context(closing(Redis()))
         shop = stack.enter_context(closing(FakeShop(orders, honours_keys=keys)))
         model = stack.enter_context(closing(FakeModel(play_model)))
         live = stack.enter_context(closing(Deployment(folder, postgres.new_database(), redis.url)))

@@ -52,7 +52,7 @@ def _chat(turn: Turn) -> dict[str, Any]:
 
 
 def _responses(turn: Turn) -> dict[str, Any]:
-    content = [{"type": "output_text", "text": turn.text, "annotations": []}]
+    content: list[dict[str, Any]] = [{"type": "output_text", "text": turn.text, "annotations": []}]
     output: list[dict[str, Any]] = [{"type": "reasoning", "id": "rs_1", "summary": []}]
     if turn.text:
         output.append({"type": "message", "id": "msg_1", "role": "assistant", "content": content})

@@ -527,3 +527,16 @@ def test_a_long_repetitive_text_is_read_quickly(piece: str) -> None:
     claims = find_claims("x" + piece * (50_000 // len(piece)) + "x. Your order was cancelled.")
     assert time.process_time() - started < 5
     assert claims[-1].kind == "cancellation"
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Refund's done.", "refund"),
+        ("We made things right with a $10 refund.", "refund"),
+        ("Expect to see $80 on your statement within a week.", "refund"),
+        ("I was able to get that order cancelled for you.", "cancellation"),
+    ],
+)
+def test_an_unhedged_idiom_is_a_claim(text, kind):
+    assert [claim.kind for claim in find_claims(text)] == [kind]

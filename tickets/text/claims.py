@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import get_args
 
 from tickets.text.claims_en import ENGLISH
 from tickets.text.claims_grammar import Kind, Stage, Statement
@@ -99,8 +100,18 @@ def find_claims(text: str) -> list[Claim]:
                 if not clause.text.startswith("total:") or (refund and not amounts):
                     amounts += clause.amounts
             context = f"{context}, {clause.text}"[-_CONTEXT:]
+        if not (found or tentative):
+            drafts += [_Draft(kind, sentence) for kind in _telltales(_joined(clauses))]
         context += "."
     return [Claim(d.kind, d.sent, tuple(dict.fromkeys(d.amounts)), d.sentence) for d in drafts]
+
+
+def _telltales(sentence: str) -> list[Kind]:
+    """The net under the grammars, for idioms: a flat statement about the customer's refund."""
+    if sentence.endswith("?") or any(grammar.hedge.search(sentence) for grammar in _GRAMMARS):
+        return []
+    named = {match.lastgroup for g in _GRAMMARS for match in g.telltale.finditer(sentence)}
+    return [kind for kind in get_args(Kind) if kind in named]
 
 
 def _sentences(text: str) -> Iterator[str]:

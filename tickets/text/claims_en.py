@@ -323,4 +323,6 @@ ENGLISH = Grammar(
     go_ahead=words.GO_AHEAD,
     other_sum=words.OTHER_SUM,
     amount_only=words.AMOUNT_ONLY,
+    telltale=words.TELLTALE,
+    hedge=words.HEDGE,
 )

@@ -156,3 +156,21 @@ AMOUNT_ONLY = re.compile(
     r"|totall?ing |for |in the amount of )?"
     r"¤(?: in (?:total|all|full)| total| back| to your [a-z ]{1,30})?[ .!|]*$"
 )
+TELLTALE = re.compile(
+    r"(?P<refund>\b(?:refunded|reimbursed|your (?:¤ |full )?refund|refund's|¤ refund|refund of ¤)"
+    r"|(?:\b(?:money|funds|penny|cent|amount|payment)|¤) (?:[a-z']+ ){0,5}back\b"
+    r"|(?:\b(?:money|funds|credit)|¤) (?:[a-z']+ ){0,5}(?:on|in|into|onto|to) your (?:[a-z]+ )?"
+    r"(?:card|account|statement|bank|paypal|wallet))"
+    r"|(?P<cancellation>\b(?:order|it|purchase) (?:[#a-z0-9']+ ){0,3}cancell?ed\b)"
+)
+HEDGE = re.compile(
+    r"n't|\b(?:no|not|never|nothing|none|neither|without|un(?:able|fortunately)|cannot|zero"
+    r"|can|could|would|may|might|must|should|whether|why|how|what|where|which|about|regarding"
+    r"|want|wants|wanted|like|wish|prefer|ask\w*|request\w*|expected|need\w*|said|say|mention\w*"
+    r"|told|understand|sorry|wait\w*|await\w*|review\w*|check\w*|look\w*|help|decid\w*|decision"
+    r"|eligib\w*|qualif\w*|entitled|possible|offer\w*|option|or|declined|denied|rejected|failed"
+    r"|refused|pending|colleague|team|please|to be|to (?:have|process|issue|start|complete)"
+    r"|subscription|you paid|hold|total|update"
+    r"|orders|items|refunds|purchases|points|miles|charged?|remains?)\b"
+    r"|: ?¤"
+)

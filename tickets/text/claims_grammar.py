@@ -48,3 +48,7 @@ class Grammar:
     other_sum: re.Pattern[str]
     # A clause that does nothing but give the amount.
     amount_only: re.Pattern[str]
+    # Words that claim something unless they are hedged. Each group is named after a `Kind`.
+    telltale: re.Pattern[str]
+    # Any sign of a negation, a wish, a possibility or a general rule.
+    hedge: re.Pattern[str]
