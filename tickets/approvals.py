@@ -1,6 +1,7 @@
 """Consent to one call with exactly the arguments shown, given by an operator or the customer."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from sqlmodel import Session, col, select
 
@@ -11,6 +12,8 @@ from tickets.domain.clock import now
 from tickets.domain.errors import Refusal
 from tickets.stops import Park
 
+_PLACE_KEPT = timedelta(days=1)
+
 
 def action_key(run_id: str | None, position: str = "") -> str:
     """Names one call of one run, the same on every replay. It is also the idempotency key."""
@@ -20,6 +23,11 @@ def action_key(run_id: str | None, position: str = "") -> str:
 def of_ticket(session: Session, ticket_id: str) -> Sequence[Approval]:
     query = select(Approval).where(Approval.ticket_id == ticket_id).order_by(col(Approval.id))
     return session.exec(query).all()
+
+
+def on_order(session: Session, order_key: str) -> Sequence[Approval]:
+    """What operators have been asked about an order, on any ticket."""
+    return session.exec(select(Approval).filter_by(order_key=order_key, approver="operator")).all()
 
 
 def granted(session: Session, action: str) -> dict[str, Approval]:
@@ -40,7 +48,10 @@ def request(session: Session, ticket: Ticket, wanted: Approval) -> Park | Refusa
         if earlier.status == "rejected" and earlier.action.startswith(action_key(ticket.run_id)):
             return _rejection(earlier)
         if earlier.approver == wanted.approver:
-            wanted.queued_at = earlier.queued_at if earlier.status == "void" else now()
+            recent = (
+                earlier.status == "void" and now() - (earlier.decided_at or now()) < _PLACE_KEPT
+            )
+            wanted.queued_at = earlier.queued_at if recent else now()
     return Park(wanted)
 
 

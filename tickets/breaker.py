@@ -13,6 +13,8 @@ from tickets.db.tables import Breaker
 from tickets.desk import Desk
 from tickets.domain.clock import after, now
 from tickets.domain.errors import TransientError
+from tickets.domain.tickets import Reason
+from tickets.stops import Escalate
 
 _WINDOW_SECONDS = 60
 # While all is well a process reports its calls, and hears of others' failures, this often.
@@ -26,12 +28,17 @@ class Breakers:
         self._closed_at: dict[str, float] = {}
 
     @asynccontextmanager
-    async def guard(self, dependency: str) -> AsyncIterator[None]:
-        """Count the call inside. While the breaker is open, fail in its place."""
+    async def guard(self, dependency: str, doubt: Reason | None = None) -> AsyncIterator[None]:
+        """Count the call inside. While the breaker is open, fail in its place.
+
+        An escalation for `doubt`, a write whose outcome is unknown, is a failure too.
+        """
         probe = await self._admit(dependency)
         try:
             yield
-        except TransientError:
+        except (TransientError, Escalate) as error:
+            if isinstance(error, Escalate) and error.reason != doubt:
+                raise
             self._closed_at.pop(dependency, None)
             worked = self._unreported.pop(dependency, 0)
             await self._desk.db.transact(self._failed, dependency, worked)

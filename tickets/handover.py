@@ -24,7 +24,7 @@ def escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> No
         if refund.status == RefundStatus.SENDING:
             reason = Reason.REFUND_UNKNOWN
             outcome = Outcome(RefundStatus.UNKNOWN, stop.detail)
-            ledger.mark(session, ticket, refund, outcome, desk.settings.refunds)
+            ledger.mark(session, ticket, refund, outcome, desk.settings)
     first = ticket.escalation_reason is None
     hold(session, ticket, reason, stop.detail, by="deskhand")
     handover = desk.config.message(ticket.language, "handover") if first else ""

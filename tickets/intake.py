@@ -145,6 +145,10 @@ def _react(session: Session, desk: Desk, ticket: Ticket, message: Message) -> No
         approvals.void(session, ticket, "customer")
     if ticket.escalation_reason:
         lifecycle.move(session, desk, ticket, Status.ESCALATED)
+    elif ticket.status == Status.RETRYING and not (
+        ticket.urgent or words.wants_person(message.body)
+    ):
+        return  # Trying early would use up a retry on a service that is still down.
     elif ticket.status != Status.RUNNING:
         # A short wait gathers a burst of messages into one run.
         lifecycle.move(session, desk, ticket, Status.QUEUED, desk.settings.worker.burst_seconds)
@@ -154,7 +158,10 @@ def _open_question(session: Session, desk: Desk, ticket: Ticket) -> Approval | N
     since = after(-desk.settings.approvals.expire_hours * 3600)
     for approval in approvals.of_ticket(session, ticket.id):
         if (approval.approver, approval.status) == ("customer", "pending"):
-            return approval if approval.created_at > since else None
+            # After a later message of ours, such as a receipt, "OK" may be about that.
+            ours = (m for m in conversation.messages(session, ticket.id) if m.author != "customer")
+            latest = sum(message.created_at >= approval.created_at for message in ours) == 1
+            return approval if latest and approval.created_at > since else None
     return None
 
 

@@ -64,6 +64,18 @@ def replayable(session: Session, run_id: str) -> dict[str, Step]:
     return {step.position: step for step in found if step.position is not None}
 
 
+def writes(session: Session, ticket_id: str) -> list[tuple[Step, bool]]:
+    """The writes that tools have begun on a ticket, and whether each is known to have been done."""
+    found = steps(session, ticket_id)
+    outcomes = {(s.run_id, f"{s.position}.sending"): s.data.get("outcome") for s in found}
+    return [
+        (step, outcome == "ok")
+        for step in found
+        if step.kind == "sending" and step.position
+        if (outcome := outcomes.get((step.run_id, step.position))) != "refused"
+    ]
+
+
 def retract(session: Session, step: Step) -> None:
     """Keep a step on record, but out of replay."""
     session.get_one(Step, step.id).position = None

@@ -8,16 +8,16 @@ from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, or_, select
 
 from tickets import journal
-from tickets.config.schema import RefundRules
+from tickets.config.schema import RefundRules, Settings
 from tickets.db.tables import Refund, Switch, Ticket
 from tickets.domain.clock import after, now
 from tickets.domain.money import exact
-from tickets.domain.refunds import Outcome, RefundStatus
+from tickets.domain.refunds import OWNERS, Outcome, RefundStatus
 
 PAUSE = "refunds_paused"
 
 _WATCHED = (RefundStatus.SENDING, RefundStatus.PENDING, RefundStatus.UNKNOWN)
-_WATCH_FAILED_FOR = timedelta(days=30)
+_WATCH_FOR = timedelta(days=30)
 _LONGEST_CHECK_SECONDS = 3600
 
 
@@ -46,6 +46,12 @@ def awaits_return(session: Session, ticket_id: str) -> bool:
     return any(row.status == RefundStatus.AWAITING_RETURN for row in of_ticket(session, ticket_id))
 
 
+def in_doubt(session: Session, order_key: str) -> bool:
+    """Whether a refund on this order was settled as not paid, and may still turn up."""
+    query = select(Refund.id).filter_by(order_key=order_key, status=RefundStatus.FAILED)
+    return session.exec(query.where(col(Refund.check_at).is_not(None))).first() is not None
+
+
 def paused(session: Session) -> bool:
     switch = session.get(Switch, PAUSE)
     return bool(switch and switch.engaged)
@@ -56,11 +62,11 @@ def mark(
     ticket: Ticket,
     refund: Refund,
     outcome: Outcome,
-    rules: RefundRules,
+    settings: Settings,
     by: str = "deskhand",
 ) -> None:
     """Set a row's status under its ticket's lock."""
-    status = outcome.status
+    status, rules = outcome.status, settings.refunds
     refund.status, refund.detail, refund.updated_at = status, outcome.detail, now()
     refund.shop_refund_id = outcome.shop_refund_id or refund.shop_refund_id
     refund.check_at = None
@@ -68,8 +74,12 @@ def mark(
         refund.check_at = now()
     elif status == RefundStatus.AWAITING_RETURN:
         refund.check_at = after(rules.return_days * 86_400)
-    elif status in _WATCHED or (outcome.in_doubt and status == RefundStatus.FAILED):
+    elif status in _WATCHED or outcome.in_doubt:
         look_again(refund, rules)
+    if status in (RefundStatus.DUE, RefundStatus.SENDING):
+        refund.deadline = refund.deadline or after(sum(settings.retries.later_seconds))
+    else:
+        refund.deadline = now() + _WATCH_FOR if status == RefundStatus.PENDING else None
     details = {
         "refund_id": refund.id,
         "order_id": refund.order_id,
@@ -85,7 +95,7 @@ def look_again(refund: Refund, rules: RefundRules) -> None:
     """Look less often as a row gets older."""
     age = now() - refund.updated_at
     wait = max(rules.check_seconds, min(age.total_seconds() / 10, _LONGEST_CHECK_SECONDS))
-    given_up = refund.status == RefundStatus.FAILED and age > _WATCH_FAILED_FOR
+    given_up = refund.status not in OWNERS and age > _WATCH_FOR
     refund.check_at = None if given_up else after(wait)
 
 

@@ -28,6 +28,8 @@ class Facts:
     cancelled: bool = False
     """We have cancelled the order, though the shop may not show it yet."""
     rejected_before: bool = False
+    proposed_elsewhere: bool = False
+    in_doubt: bool = False
     customer_day: Decimal = Decimal(0)
     shop_day: Decimal = Decimal(0)
     named_sums: Collection[Decimal] = ()
@@ -139,6 +141,10 @@ def _about_the_order(proposal: Proposal, facts: Facts, rules: RefundRules) -> It
         yield f"{spell(order.total - facts.left, order.currency)} of it is already refunded."
     if facts.rejected_before:
         yield "An operator has rejected a refund on this order before."
+    if facts.proposed_elsewhere:
+        yield "Another ticket's refund on this order waits for an operator."
+    if facts.in_doubt:
+        yield "An earlier refund on this order was settled as not paid, and may still turn up."
     if rules.window_days is not None:
         since = order.delivered_at or order.placed_at
         if since is None:

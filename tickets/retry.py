@@ -36,7 +36,9 @@ class Caller:
     def __post_init__(self) -> None:
         self._deadline = time.monotonic() + self.timeout_seconds
 
-    async def call(self, dependency: str, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def call(
+        self, dependency: str, attempt: Callable[[], Awaitable[T]], *, doubt: Reason | None = None
+    ) -> T:
         """Try until it works. Raises `Later` when the delays run out, `Escalate` if it cannot."""
         down = (
             Reason.MODEL_UNAVAILABLE if dependency.startswith("model") else Reason.TOOL_UNAVAILABLE
@@ -45,7 +47,7 @@ class Caller:
         while True:
             start = time.monotonic()
             try:
-                async with self.breakers.guard(dependency):
+                async with self.breakers.guard(dependency, doubt):
                     try:
                         return await attempt()
                     except (Refusal, Park, Superseded) as answered:

@@ -8,7 +8,7 @@ from tickets import approvals, conversation, handover, journal, lifecycle
 from tickets.db.tables import Approval, Ticket
 from tickets.desk import Desk
 from tickets.domain.errors import Conflict, InputError, NotFound
-from tickets.domain.money import exact, smallest_unit, spell
+from tickets.domain.money import lowered
 from tickets.domain.tickets import Reason, Status
 
 
@@ -65,22 +65,19 @@ def decide(
         if approval.approver != "operator":
             raise Conflict("This is the customer's to answer.")
         if amount is not None:
-            approval.amount = _lowered(approval, amount)
+            approval.amount = _lowered(session, approval, amount)
         approvals.decide(session, ticket, approval, "approved" if approve else "rejected", by, note)
         lifecycle.move(session, desk, ticket, Status.QUEUED)
     return ticket
 
 
-def _lowered(approval: Approval, amount: Decimal) -> Decimal:
+def _lowered(session: Session, approval: Approval, amount: Decimal) -> Decimal:
     if approval.amount is None:
         raise InputError("amount: this approval is not for a refund.")
-    currency = approval.arguments["currency"]
-    if not 0 < amount <= approval.amount:
-        most = spell(approval.amount, currency)
-        raise InputError(f"amount: must be above zero and at most {most}.")
-    if amount != exact(amount, currency):
-        raise InputError(f"amount: the smallest amount in {currency} is {smallest_unit(currency)}.")
-    return amount
+    agreed = approval.arguments["cancel"] and approvals.granted(session, approval.action)
+    if agreed and amount != approval.amount:
+        raise InputError("amount: the customer agreed to cancel for the whole amount.")
+    return lowered(approval.amount, amount, approval.arguments["currency"])
 
 
 def _act(

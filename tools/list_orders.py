@@ -16,6 +16,7 @@ async def list_orders(context: ToolContext) -> dict[str, object]:
             "status": order.status,
             "total": f"{order.total} {order.currency}",
             "items": [item.name for item in order.items[:ITEMS_SHOWN]],
+            **({"tracking": order.tracking} if order.tracking else {}),
             **({"placed_at": order.placed_at.date()} if order.placed_at else {}),
         }
         for order in orders[:SHOWN]

@@ -5,7 +5,7 @@ import pytest
 
 from testbed.model import call
 from tests.rig import TOOLS, ledger, outcome, replies
-from tickets import intake, reading, review, sweeping
+from tickets import approvals, conversation, intake, lifecycle, reading, review, sweeping
 from tickets.domain.clock import after
 from tickets.domain.errors import Conflict, InputError
 
@@ -83,7 +83,9 @@ def test_a_rejection_and_its_note_go_to_the_model_which_cannot_get_round_it(rig,
 def test_a_new_message_voids_it_and_the_same_proposal_keeps_its_place(rig, parked):
     other = rig.run(call("refund_order", order_id="#W123", reason="x"))
     ticket = rig.say(parked, "Any news?", call("refund_order", order_id="A1001", reason="reworded"))
-    assert "Withdrawn because the customer wrote again" in rig.asked[-1]["messages"][1]["content"]
+    assert (
+        "NOT done: a refund of 100.00 USD on order A1001" in rig.asked[-1]["messages"][1]["content"]
+    )
     assert [approval.status for approval in ticket.approvals] == ["void", "pending"]
     with pytest.raises(Conflict):
         rig.decide(parked)
@@ -150,6 +152,20 @@ def test_an_unverified_customer_learns_nothing_from_a_proposal(rig):
     assert "100" not in rig.told_model() + replies(ticket)[0]
 
 
+def test_approvals_on_one_order_show_each_other(rig, parked):
+    second = rig.run(call("refund_order", order_id="A1001", reason="x", item_ids=["mug"]))
+    assert "Another ticket's refund" in " ".join(second.approvals[0].reasons)
+    rig.decide(second, "Done.")
+    assert "20.00 USD was refunded" in rig.ticket(parked.id).approvals[0].reasons[-1]
+
+
+def test_a_proposal_renewed_days_later_starts_at_the_back(rig, parked, monkeypatch):
+    rig.say(parked, "Never mind.", "Good.")
+    monkeypatch.setattr(approvals, "now", lambda: after(5 * 86_400))
+    old, new = rig.say(parked, "I want it after all.", REFUND).approvals
+    assert new.queued_at > old.decided_at
+
+
 @pytest.fixture
 def asked(rig):
     rig.configure({"tools": [*TOOLS[:3], {"name": "cancel_order", "approval": "customer"}]})
@@ -175,6 +191,14 @@ def test_anything_but_a_plain_yes_does_nothing(rig, asked, said):
     assert rig.paid() == []
 
 
+def test_an_ok_to_a_later_message_is_no_answer_to_the_question(rig, asked):
+    with rig.desk.db.write() as session:
+        conversation.say(
+            session, rig.desk.config, lifecycle.locked(session, asked.id), "A receipt."
+        )
+    assert (rig.say(asked, "OK, thanks", CANCEL).status, rig.paid()) == ("waiting", [])
+
+
 def test_a_yes_taken_back_at_once_does_nothing(rig, asked):
     intake.add_message(rig.desk, asked.id, "yes", source="test")
     rig.say(asked, "wait, no, keep it", "Kept.")
@@ -196,6 +220,8 @@ def test_a_yes_does_not_stand_in_for_the_operator(rig, asked):
     rig.configure(refunds={"auto_approve_up_to": 0})
     ticket = rig.say(asked, "是的")
     assert (ticket.status, rig.paid()) == ("needs_approval", [])
+    with pytest.raises(InputError, match="agreed to cancel for the whole amount"):
+        rig.decide(ticket, amount=Decimal(35))
     assert ledger(rig.decide(ticket, "好的。")) == [("100.00", "paid")]
 
 

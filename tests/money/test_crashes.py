@@ -241,5 +241,7 @@ def test_a_refund_in_flight_is_finished_before_a_new_message_is_read(rig):
     rig.shop.fault = on_refund(*[lambda carry_out: None] * 4)
     ticket = rig.run(call("refund_order", order_id="A1001", reason="x"))
     assert (ticket.status, ledger(ticket)) == ("retrying", [("100.00", "sending")])
-    ticket = rig.say(ticket, "Any news?", "Yes.")
+    assert rig.say(ticket, "Any news?").status == "retrying"
+    rig.skip_ahead()
+    ticket = rig.resume(ticket, "Yes.")
     assert (ledger(ticket), rig.paid()) == ([("100.00", "paid")], ["100.00"])

@@ -1,5 +1,6 @@
 import threading
 import time
+from decimal import Decimal
 from itertools import count
 
 import pytest
@@ -8,8 +9,9 @@ from testbed.model import Turn, call
 from testbed.web import Reply
 from tests.rig import answer, ledger, lose_reply, lose_request, on_refund, order, outcome, replies
 from tickets import review
+from tickets.domain.clock import after
 from tickets.domain.errors import Conflict
-from tickets.refunds import operate
+from tickets.refunds import operate, tend
 
 
 def refund(order_id="A1001", **arguments):
@@ -50,6 +52,7 @@ def test_slices_cannot_pass_the_limit(rig):
     ticket = rig.run(refund(item_ids=["lamp"]), refund(item_ids=["mug"]))
     assert (ticket.status, rig.paid()) == ("needs_approval", ["60.00"])
     assert "Refunded: 60.00 USD" in replies(ticket)[0]
+    assert "No other refund" in replies(ticket)[0] and "No refund" not in replies(ticket)[0]
 
 
 def test_on_the_file_shop_a_person_pays_and_only_then_is_money_called_sent(rig):
@@ -144,7 +147,7 @@ def test_without_keys_absence_proves_nothing_and_we_keep_looking(each_rig):
     rig.sweep()
     ticket = rig.ticket(ticket.id)
     assert (outcome(ticket), ledger(ticket)) == ("refund_unknown", [("100.00", "paid")])
-    assert "settled as not paid, and the shop now shows it" in ticket.escalation.summary
+    assert "settled as failed, and only now does the shop show it" in ticket.escalation.summary
 
 
 def test_a_throttled_refund_holds_no_money_and_is_judged_again(rig):
@@ -240,6 +243,82 @@ def test_a_return_that_staff_refunded_meanwhile_is_not_paid_again(each_rig, retu
 def test_a_return_that_never_comes_goes_to_an_operator(each_rig, returning):
     each_rig.sweep()
     assert outcome(each_rig.ticket(returning.id)) == "return_overdue"
+
+
+def test_a_refund_by_staff_counts_while_it_is_only_pending(rig):
+    rig.shop.ledger["A1001"].append({"id": "9", "key": None, "amount": "100", "status": "pending"})
+    rig.run(refund(), "Sorry.")
+    assert ("Nothing is left" in rig.told_model(), posts(rig)) == (True, [])
+
+
+def test_an_export_too_old_to_show_our_refund_still_shows_staffs(rig):
+    rig.use_file_shop()
+    [ours] = rig.run(refund(item_ids=["lamp"]), "Approved.").refunds
+    operate.settle(rig.desk, ours.id, paid=True, by="ana")
+    rig.use_file_shop([order("A1001", refunded="30.00")])
+    assert str(rig.run(refund()).approvals[0].amount) == "10.00"
+
+
+def test_a_refused_resend_does_not_free_the_money(rig):
+    rig.shop.fault = on_refund(lose_request, answer(422, {"message": "in progress"}))
+    ticket = rig.run(refund())
+    assert ledger(ticket) == [("100.00", "unknown")]
+    operate.settle(rig.desk, ticket.refunds[0].id, paid=False, by="ana")
+    assert "may still turn up" in rig.run(refund()).approvals[0].reasons[0]
+
+
+def test_a_refund_that_was_paid_by_hand_is_still_looked_for(rig):
+    rig.configure(shop={"idempotent": False})
+    rig.shop.fault = on_refund(lose_request)
+    ticket = rig.run(refund())
+    operate.settle(rig.desk, ticket.refunds[0].id, paid=True, by="ana")
+    review.resolve(rig.desk, ticket.id, by="ana")
+    rig.shop.carry_out(posts(rig)[0])
+    rig.sweep()
+    assert "not also paid by hand" in rig.ticket(ticket.id).escalation.summary
+
+
+def test_when_the_shop_pays_another_amount_an_operator_records_it(rig):
+    def pay_less(carry_out):
+        key = posts(rig)[0].headers["idempotency-key"]
+        return Reply(201, rig.shop.pay("A1001", key, {"amount": "90.00"}))
+
+    rig.shop.fault = on_refund(pay_less)
+    ticket = rig.run(refund())
+    assert "the shop shows it as 90.00 USD" in ticket.escalation.summary
+    operate.settle(rig.desk, ticket.refunds[0].id, paid=True, amount=Decimal(90), by="ana")
+    rig.sweep()
+    ticket = rig.ticket(ticket.id)
+    assert ledger(ticket) == [("90.00", "paid")]
+    assert replies(ticket)[-1].startswith("Refunded: 90.00 USD")
+
+
+def test_a_refund_cannot_stay_pending_for_ever(rig, monkeypatch):
+    rig.shop.new_status = "pending"
+    ticket = rig.run(refund(), "Submitted.")
+    monkeypatch.setattr(tend, "now", lambda: after(31 * 86_400))
+    for _ in range(2):
+        rig.sweep()
+    ticket = rig.ticket(ticket.id)
+    assert (outcome(ticket), ledger(ticket)) == ("refund_unknown", [("100.00", "unknown")])
+
+
+def test_a_return_cannot_stay_due_for_ever(each_rig, returning):
+    each_rig.configure(retries={"later_seconds": []})
+    operate.receive_return(each_rig.desk, returning.refunds[0].id, by="ana")
+    each_rig.shop.fault = on_refund(answer(429))
+    each_rig.sweep()
+    assert outcome(each_rig.ticket(returning.id)) == "refund_failed"
+
+
+def test_refunds_with_unknown_outcomes_trip_a_breaker(rig):
+    rig.configure(shop={"idempotent": False}, breaker={"failures": 2})
+    rig.shop.fault = on_refund(*[answer(503)] * 3)
+    found = [
+        outcome(rig.run(refund(order_id, item_ids=["mug"])))
+        for order_id in ("A1001", "#W123", "A1001")
+    ]
+    assert (found, len(posts(rig))) == (["refund_unknown", "refund_unknown", "retrying"], 2)
 
 
 def race(rig, order_ids):

@@ -92,6 +92,8 @@ def test_what_is_refused(case, reason):
         ({"facts": {"by_rules": True}}, "rules model"),
         ({"facts": {"paused": True}}, "paused"),
         ({"facts": {"always_ask": True}}, "needs an operator"),
+        ({"facts": {"proposed_elsewhere": True}}, "Another ticket"),
+        ({"facts": {"in_doubt": True}}, "may still turn up"),
         ({"facts": {"rejected_before": True}}, "rejected"),
     ],
 )

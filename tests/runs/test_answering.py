@@ -134,6 +134,12 @@ def test_an_escalation_keeps_the_work_and_silences_the_agent_until_released(each
     assert rig.told_model().endswith("Give the tracking number.</shop_note>")
 
 
+def test_a_customer_is_not_sent_away_to_customer_service(rig):
+    ticket = rig.run("I can't help with that. Please contact our customer service team.")
+    assert outcome(ticket) == "agent_request"
+    assert "contact our" not in replies(ticket)[0]
+
+
 def test_a_promise_of_a_person_is_made_true(rig):
     ticket = rig.run("I have escalated this to our team, who will contact you.")
     assert outcome(ticket) == "agent_request"

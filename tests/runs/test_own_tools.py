@@ -3,8 +3,8 @@ import json
 import pytest
 
 from testbed.model import call
-from tests.rig import ledger, outcome, replies
-from tickets import intake
+from tests.rig import answer, ledger, on_refund, outcome, replies
+from tickets import intake, review
 from tickets.domain.errors import InputError
 from tickets.domain.tickets import Customer, NewTicket
 
@@ -65,12 +65,17 @@ def test_a_tool_cannot_swallow_an_outage(rig):
     assert rig.run(MOVE).status == "retrying"
 
 
-@pytest.mark.parametrize("body", ["raise TimeoutError", "raise ConnectionResetError", "1 / 0"])
+@pytest.mark.parametrize(
+    "body", ["raise TimeoutError", "import httpx2; raise httpx2.ConnectError('')", "1 / 0"]
+)
 def test_a_write_that_may_have_happened_is_never_run_again(rig, body):
     calls = rig.add_tool(writer(body), "move")
     ticket = rig.run(MOVE)
     assert (outcome(ticket), len(calls)) == ("write_unknown", 1)
     assert calls[0] in ticket.escalation.summary
+    review.release(rig.desk, ticket.id, by="ana")
+    assert rig.resume(ticket, call("move", street="1 high st")).status == "needs_approval"
+    assert "Begun and perhaps done" in rig.asked[-1]["messages"][1]["content"]
 
 
 @pytest.mark.parametrize(
@@ -130,6 +135,17 @@ def test_a_refund_held_inside_a_write_is_paid_without_running_the_tool_again(rig
     ticket = rig.decide(rig.run(MOVE), "All done.")
     assert (calls[1:], ledger(ticket), rig.paid()) == (["held"], [("20.00", "paid")], ["20.00"])
     assert rig.told_model().startswith("moved\n") and '"status":"paid"' in rig.told_model()
+
+
+def test_a_tool_that_is_run_again_and_skips_a_refund_still_pays_the_next(rig):
+    body = """for each in ("A1001", "#W123"):
+        if not (await context.order(each)).refunds:
+            await context.refund(each, "recall")"""
+    rig.add_tool(writer(body, flags=""), "move")
+    rig.shop.fault = on_refund(lambda carry_out: carry_out(), *[answer(429)] * 4)
+    ticket = rig.run(MOVE)
+    rig.skip_ahead()
+    assert [row.order_id for row in rig.resume(ticket, "Done.").refunds] == ["A1001", "#W123"]
 
 
 def test_a_simulated_ticket_writes_nothing_and_holds_no_money(rig):

@@ -6,6 +6,7 @@ import getpass
 import json
 import sys
 from collections.abc import Iterator, Sequence
+from decimal import Decimal, InvalidOperation
 
 import httpx2
 from sqlmodel import select
@@ -16,6 +17,7 @@ from tickets.cli.display import err, out
 from tickets.cli.opening import quiet_desk
 from tickets.db.tables import Refund
 from tickets.desk import Desk
+from tickets.domain.errors import InputError
 from tickets.refunds import operate
 from tickets.refunds.reconcile import differences
 from tickets.refunds.record import name
@@ -60,9 +62,13 @@ def set_paused(paused: bool) -> None:
     print("Every refund now needs an operator." if paused else "Automatic refunds are allowed.")
 
 
-def settle(refund_id: str, *, paid: bool, note: str | None) -> None:
+def settle(refund_id: str, *, paid: bool, amount: str | None, note: str | None) -> None:
+    try:
+        part = None if amount is None else Decimal(amount)
+    except InvalidOperation:
+        raise InputError(f"--amount {amount}: write a number such as 12.50") from None
     with quiet_desk() as desk:
-        refund = operate.settle(desk, refund_id, paid=paid, note=note, by=_operator())
+        refund = operate.settle(desk, refund_id, paid=paid, amount=part, note=note, by=_operator())
     print(f"{name(refund)} is now {refund.status}.")
 
 

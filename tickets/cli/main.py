@@ -151,12 +151,13 @@ def resume() -> None:
 def settle(
     refund: RefundId,
     paid: Annotated[bool, Option("--paid/--not-paid", help="What really happened.")],
+    amount: Annotated[str | None, Option(help="If less than the whole was paid.")] = None,
     note: str | None = None,
 ) -> None:
     """Say whether a refund that is to_pay, unknown or awaiting_return was paid."""
     from tickets.cli import ledger
 
-    ledger.settle(refund, paid=paid, note=note)
+    ledger.settle(refund, paid=paid, amount=amount, note=note)
 
 
 @refunds_app.command()

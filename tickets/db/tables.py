@@ -175,6 +175,8 @@ class Refund(SQLModel, table=True):
     told: str | None = None
     # When to look at the shop again.
     check_at: datetime | None = Field(default=None, index=True)
+    # When a row that is still deskhand's goes to an operator.
+    deadline: datetime | None = None
     created_at: datetime = Field(default_factory=now, index=True)
     updated_at: datetime = Field(default_factory=now)
 

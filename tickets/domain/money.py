@@ -5,6 +5,8 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
+from tickets.domain.errors import InputError
+
 # ISO 4217 minor units, for the currencies that do not have two.
 _DECIMALS = {
     **dict.fromkeys(("BIF", "CLP", "DJF", "GNF", "ISK", "JPY", "KMF", "KRW", "PYG"), 0),
@@ -29,3 +31,12 @@ def exact(amount: Decimal, currency: str) -> Decimal:
 
 def spell(amount: Decimal, currency: str) -> str:
     return f"{exact(amount, currency)} {currency}"
+
+
+def lowered(amount: Decimal, wanted: Decimal, currency: str) -> Decimal:
+    """The amount that an operator gave in place of another, if it may stand."""
+    if not (wanted.is_finite() and 0 < wanted <= amount):
+        raise InputError(f"amount: must be above zero and at most {spell(amount, currency)}.")
+    if wanted != exact(wanted, currency):
+        raise InputError(f"amount: the smallest amount in {currency} is {smallest_unit(currency)}.")
+    return wanted

@@ -32,7 +32,7 @@ class RefundStatus(StrEnum):
     SIMULATED = "simulated"
 
 
-OWNERS = {
+OWNERS: dict[str, str] = {
     RefundStatus.AWAITING_RETURN: "operator",
     RefundStatus.DUE: "deskhand",
     RefundStatus.SENDING: "deskhand",
@@ -51,7 +51,7 @@ class Outcome:
     detail: str | None = None
     shop_refund_id: str | None = None
     in_doubt: bool = False
-    """A request for it may still land, so the shop is watched even though it failed."""
+    """A request for it may still land, so the shop is watched even though it is settled."""
 
 
 class RefundResult(BaseModel):

@@ -3,8 +3,8 @@
 import re
 
 TAG = "shop_note"
-WITHDRAWN = "Withdrawn because the customer wrote again, and NOT done:"
-IN_CHINESE = "The customer writes in Chinese. 请务必用中文回复客户。"
+WITHDRAWN = "Withdrawn before it was decided, and NOT done:"
+IN_CHINESE = "After the tool calls, write your answer in Chinese."
 
 
 def note(text: str) -> dict[str, str]:

@@ -15,7 +15,7 @@ from tickets.domain.errors import Refusal
 from tickets.domain.orders import Order, order_key
 from tickets.domain.refunds import RefundStatus
 from tickets.policy import NOT_FOUND, Facts
-from tickets.shops.base import Shop, customer_order
+from tickets.shops.base import Shop, ShopRefund, customer_order
 
 
 @dataclass(frozen=True)
@@ -23,15 +23,16 @@ class Reading:
     """An order as the shop showed it a moment ago."""
 
     order: Order
-    includes: frozenset[str]
-    """Our refunds that had landed before it was read, and so are in `order.refunded`."""
-    listed_others: Decimal
+    listed: Sequence[ShopRefund]
+    """Its refunds that have not failed. One that is pending may not be in `order.refunded`."""
+    landed: frozenset[str]
+    """Our refunds that the shop had before the order was read."""
 
 
 async def read_order(
     shop: Shop, email: str | None, order_id: str, ours: Sequence[Refund]
 ) -> Reading:
-    """`ours` and the shop's list are read before the order.
+    """What has landed is learned before the order is read.
 
     A refund that lands in between is then counted twice, and never not at all.
     """
@@ -39,19 +40,17 @@ async def read_order(
     order = await customer_order(shop, email, order_id)
     if order is None:
         raise Refusal(NOT_FOUND)
-    keys = {refund.id for refund in ours}
-    key_by_id = {refund.shop_refund_id: refund.id for refund in ours if refund.shop_refund_id}
-    includes = {refund.id for refund in ours if refund.status == RefundStatus.PAID}
-    others = Decimal(0)
-    for entry in listed:
-        key = entry.key or key_by_id.get(entry.id or "")
-        if entry.status == "failed":
-            continue
-        if key in keys:
-            includes.add(key)
-        else:
-            others += entry.amount
-    return Reading(order, frozenset(includes), others)
+    listed = [e for e in (listed if ours else await shop.refunds(order.id)) if e.status != "failed"]
+    landed = (
+        row.id
+        for row in ours
+        if row.status == RefundStatus.PAID or any(is_row(entry, row) for entry in listed)
+    )
+    return Reading(order, listed, frozenset(landed))
+
+
+def is_row(entry: ShopRefund, row: Refund) -> bool:
+    return entry.key == row.id or (entry.id is not None and entry.id == row.shop_refund_id)
 
 
 def locked_facts(
@@ -68,8 +67,13 @@ def locked_facts(
     floor = max((row.refunded_by_others for row in rows), default=Decimal(0))
     rows = [row for row in rows if row.id != apart_from]
     ours = sum(row.amount for row in rows)
-    included = sum(row.amount for row in rows if row.id in reading.includes)
-    others = max(order.refunded - included, reading.listed_others, floor)
+    unexplained = order.refunded
+    for row in rows:
+        # A figure too small to hold our refund does not show it yet.
+        if row.id in reading.landed and row.amount <= unexplained:
+            unexplained -= row.amount
+    listed = sum(e.amount for e in reading.listed if not any(is_row(e, row) for row in rows))
+    others = max(unexplained, listed, floor)
     facts = Facts(
         now=now(),
         customer=ticket.customer,

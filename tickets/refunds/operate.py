@@ -1,22 +1,35 @@
 """What an operator does to the ledger."""
 
+from decimal import Decimal
+
 from tickets import ledger, lifecycle, outbox
 from tickets.db.database import lock
 from tickets.db.tables import Refund, Switch
 from tickets.desk import Desk
 from tickets.domain.errors import Conflict
+from tickets.domain.money import lowered
 from tickets.domain.refunds import OWNERS, Outcome, RefundStatus
 from tickets.domain.tickets import Reason, Status
 from tickets.refunds import record
 from tickets.stops import Escalate
 
 
-def settle(desk: Desk, refund_id: str, *, paid: bool, by: str, note: str | None = None) -> Refund:
-    """Say whether a refund that is a person's to settle was paid."""
+def settle(
+    desk: Desk,
+    refund_id: str,
+    *,
+    paid: bool,
+    by: str,
+    note: str | None = None,
+    amount: Decimal | None = None,
+) -> Refund:
+    """Say whether a refund that is a person's to settle was paid, or a lower `amount` of it."""
     with desk.db.write() as session:
         ticket, refund = record.locked(session, refund_id)
-        if OWNERS.get(RefundStatus(refund.status)) != "operator":
+        if OWNERS.get(refund.status) != "operator":
             raise Conflict(f"{record.name(refund)} is {refund.status}, so it cannot be settled.")
+        if paid and amount is not None:
+            refund.amount = lowered(refund.amount, amount, refund.currency)
         status = RefundStatus.PAID if paid else RefundStatus.FAILED
         outcome = Outcome(status, note, in_doubt=refund.status == RefundStatus.UNKNOWN)
         record.record(session, desk, ticket, refund, outcome, by)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from sqlmodel import Session, select
+from sqlmodel import Session
 
 from tickets import approvals, journal, ledger, policy
 from tickets.config.schema import Approver
@@ -15,6 +15,7 @@ from tickets.domain.errors import Refusal
 from tickets.domain.money import exact, spell
 from tickets.domain.orders import order_key
 from tickets.domain.refunds import Outcome, Proposal, RefundResult, RefundStatus
+from tickets.domain.tickets import Reason
 from tickets.refunds import balance, record, send
 from tickets.retry import Caller
 from tickets.services import Services
@@ -49,9 +50,15 @@ async def propose(services: Services, caller: Caller, request: Request) -> Refun
 
     Raises `Refusal` if policy or an approver says no, and `Park` while an approval is missing.
     """
-    refund = await caller.call("shop", lambda: _attempt(services, caller, request))
-    if stop := record.trouble(refund):
-        raise stop
+
+    async def attempt() -> Refund:
+        refund = await _attempt(services, caller, request)
+        if stop := record.trouble(refund):
+            raise stop
+        return refund
+
+    # A breaker of its own, because a shop's payments can be down while its orders can be read.
+    refund = await caller.call("shop:refunds", attempt, doubt=Reason.REFUND_UNKNOWN)
     message = _RESULTS[refund.status].format(amount=spell(refund.amount, refund.currency))
     if refund.cancel:
         done = "approved" if refund.status == RefundStatus.TO_PAY else "done"
@@ -160,7 +167,13 @@ def _reserve(
         approved_by=granted["operator"].decided_by if "operator" in granted else None,
     )
     session.add(refund)
-    ledger.mark(session, ticket, refund, Outcome(status), rules)
+    ledger.mark(session, ticket, refund, Outcome(status), desk.settings)
+    for rival in approvals.on_order(session, refund.order_key):
+        if rival.status == "pending" and not ticket.simulated:
+            since = (
+                f"Since this was proposed, {spell(refund.amount, refund.currency)} was refunded."
+            )
+            rival.reasons = [*rival.reasons, since]
     return refund
 
 
@@ -171,15 +184,14 @@ def _with_limits(
     lock(session, "budgets")
     if rules.per_day is not None:
         facts = replace(facts, shop_day=ledger.last_day(session, ticket, rules.currency))
-    rejections = select(Approval.id).where(
-        Approval.order_key == order_key(facts.order.id),
-        Approval.approver == "operator",
-        Approval.status == "rejected",
-    )
+    key = order_key(facts.order.id)
+    others = {approval.status for approval in approvals.on_order(session, key)}
     return replace(
         facts,
         customer_day=ledger.last_day(session, ticket, rules.currency, ticket.email),
-        rejected_before=session.exec(rejections).first() is not None,
+        rejected_before="rejected" in others,
+        proposed_elsewhere="pending" in others,
+        in_doubt=ledger.in_doubt(session, key),
         paused=ledger.paused(session),
         named_sums=request.named_sums,
         by_rules=request.by_rules,

@@ -7,6 +7,7 @@ from tickets.db.tables import Refund
 from tickets.domain.errors import PermanentError, TransientError
 from tickets.domain.money import spell
 from tickets.domain.refunds import RefundStatus
+from tickets.refunds.balance import is_row
 from tickets.shops.base import Shop, ShopRefund
 
 _LANDED = (RefundStatus.PAID, RefundStatus.PENDING)
@@ -29,7 +30,7 @@ async def differences(shop: Shop, refunds: Sequence[Refund]) -> AsyncIterator[tu
 def _by_key(rows: Sequence[Refund], listed: Sequence[ShopRefund]) -> Iterator[str]:
     for row in rows:
         ours = f"{row.id} is {row.status} here, for {spell(row.amount, row.currency)}"
-        entries = [e for e in listed if e.key == row.id or (e.id and e.id == row.shop_refund_id)]
+        entries = [e for e in listed if is_row(e, row)]
         if len(entries) > 1:
             yield f"{ours}; the shop has it {len(entries)} times."
         elif entries and (entries[0].status, entries[0].amount) != (row.status, row.amount):

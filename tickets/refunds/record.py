@@ -29,7 +29,7 @@ def record(
     outcome: Outcome,
     by: str = "deskhand",
 ) -> None:
-    ledger.mark(session, ticket, refund, outcome, desk.settings.refunds, by)
+    ledger.mark(session, ticket, refund, outcome, desk.settings, by)
     if outcome.status == RefundStatus.TO_PAY:
         outbox.alert(session, desk, f"{name(refund)} waits for a person to pay it.", ticket.id)
 

@@ -7,6 +7,7 @@ from tickets.db.tables import Refund
 from tickets.domain.errors import OutcomeUnknown, PermanentError, Refusal, TransientError
 from tickets.domain.money import spell
 from tickets.domain.refunds import Outcome, RefundStatus
+from tickets.refunds.balance import is_row
 from tickets.services import Services
 from tickets.shops.base import Payment, Shop, ShopRefund
 
@@ -41,18 +42,15 @@ async def recover(services: Services, refund: Refund) -> Outcome:
             if found := await look(shop, refund):
                 return found
         raise
-    except PermanentError as error:
-        return await _search(services, refund, str(error))
-    except Refusal as refusal:
-        # A shop may check the balance before the key, and so refuse what it has already paid.
-        detail = services.desk.config.redact(str(refusal))
-        return await look(shop, refund) or Outcome(RefundStatus.FAILED, detail, in_doubt=True)
+    except (Refusal, PermanentError) as error:
+        # This says nothing of the first request, which may have been paid or be under way.
+        return await _search(services, refund, f"sending it again was refused: {error}")
 
 
 async def look(shop: Shop, refund: Refund) -> Outcome | None:
     """Finding our key proves what happened. Not finding it proves nothing."""
     for entry in await shop.refunds(refund.order_id):
-        if entry.key == refund.id or (entry.id and entry.id == refund.shop_refund_id):
+        if is_row(entry, refund):
             return _outcome(refund, entry)
     return None
 
@@ -79,9 +77,10 @@ def _payment(refund: Refund) -> Payment:
 
 
 def _outcome(refund: Refund, entry: ShopRefund) -> Outcome:
+    seen = entry.id or entry.key
     if entry.status == "failed":
-        return Outcome(RefundStatus.FAILED, "the shop shows it as failed", entry.id)
+        return Outcome(RefundStatus.FAILED, "the shop shows it as failed", seen)
     if entry.amount != refund.amount:
         detail = f"the shop shows it as {spell(entry.amount, refund.currency)}"
-        return Outcome(RefundStatus.UNKNOWN, detail, entry.id)
-    return Outcome(RefundStatus(entry.status), None, entry.id)
+        return Outcome(RefundStatus.UNKNOWN, detail, seen)
+    return Outcome(RefundStatus(entry.status), None, seen)

@@ -11,7 +11,7 @@ from tickets.db.tables import Refund, Ticket
 from tickets.desk import Desk
 from tickets.domain.clock import after, now
 from tickets.domain.errors import NotFound, PermanentError, Refusal, TransientError
-from tickets.domain.refunds import Outcome, Proposal, RefundStatus
+from tickets.domain.refunds import OWNERS, Outcome, Proposal, RefundStatus
 from tickets.domain.tickets import ACTIVE, Reason
 from tickets.refunds import balance, record, send
 from tickets.services import Services
@@ -35,9 +35,8 @@ async def tend(services: Services, refund_id: str) -> None:
             except (TransientError, PermanentError) as error:
                 cause = desk.config.redact(str(error))
                 log.warning("refund_not_checked", refund_id=refund.id, error=cause)
-                if refund.status == RefundStatus.SENDING and _out_of_patience(desk, refund):
-                    outcome = Outcome(RefundStatus.UNKNOWN, cause)
-                    await desk.db.transact(_store, desk, refund, outcome)
+            if refund.deadline and refund.deadline < now():
+                await desk.db.transact(_give_up, desk, refund.id)
 
 
 def _take(session: Session, desk: Desk, refund_id: str) -> Refund | None:
@@ -65,8 +64,16 @@ async def _advance(services: Services, refund: Refund) -> None:
             outcome = await send.recover(services, refund)
         else:
             outcome = await send.look(services.shop, refund)
-    if outcome and outcome.status != refund.status:
+    if outcome and _is_news(refund, outcome):
         await desk.db.transact(_store, desk, refund, outcome)
+
+
+def _is_news(refund: Refund, outcome: Outcome) -> bool:
+    """An entry that was already known when an operator got the row counts only once it ends."""
+    if refund.status == RefundStatus.SENDING or outcome.shop_refund_id != refund.shop_refund_id:
+        return True
+    ended = outcome.status in (RefundStatus.PAID, RefundStatus.FAILED)
+    return ended and outcome.status != refund.status
 
 
 async def _pay(services: Services, refund: Refund) -> None:
@@ -109,7 +116,7 @@ def _begin(session: Session, desk: Desk, refund_id: str, reading: balance.Readin
     verdict = policy.judge(proposal, facts, desk.settings.refunds)
     if verdict.decision == "refuse":
         raise Refusal(" ".join(verdict.reasons))
-    ledger.mark(session, ticket, refund, Outcome(RefundStatus.SENDING), desk.settings.refunds)
+    ledger.mark(session, ticket, refund, Outcome(RefundStatus.SENDING), desk.settings)
     refund.check_at = after(desk.settings.worker.lease_seconds)
     return refund
 
@@ -120,19 +127,24 @@ def _store(session: Session, desk: Desk, seen: Refund, outcome: Outcome) -> None
         return  # Somebody else has moved it on.
     if outcome.status == RefundStatus.DUE and refund.check_at != seen.check_at:
         return  # Somebody else may have sent it meanwhile.
-    written_off = refund.status == RefundStatus.FAILED
+    settled = refund.status if refund.status not in OWNERS else None
     record.record(session, desk, ticket, refund, outcome)
     if outcome.status == RefundStatus.DUE:
         ledger.look_again(refund, desk.settings.refunds)
     stop = record.trouble(refund)
-    if written_off and not stop:
+    if settled and not stop:
         detail = (
-            f"{record.name(refund)} was settled as not paid, and the shop now shows it. "
-            "Check that it has not been paid again since."
+            f"{record.name(refund)} was settled as {settled}, and only now does the shop show it. "
+            "Check that it was not also paid by hand."
         )
         stop = Escalate(Reason.REFUND_UNKNOWN, detail)
-    record.announce(session, desk, ticket, stop)
+    record.announce(session, desk, ticket, None if settled == outcome.status == "failed" else stop)
 
 
-def _out_of_patience(desk: Desk, refund: Refund) -> bool:
-    return refund.updated_at < after(-sum(desk.settings.retries.later_seconds))
+def _give_up(session: Session, desk: Desk, refund_id: str) -> None:
+    ticket, refund = record.locked(session, refund_id)
+    if refund.deadline and refund.deadline < now():
+        status = RefundStatus.FAILED if refund.status == RefundStatus.DUE else RefundStatus.UNKNOWN
+        outcome = Outcome(status, f"it was {refund.status} for too long")
+        record.record(session, desk, ticket, refund, outcome)
+        record.announce(session, desk, ticket, record.trouble(refund))

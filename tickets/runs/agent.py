@@ -105,6 +105,10 @@ async def run_agent(run: Run) -> Stop:
             return driver.error
         raise driver.error from None
     text = output.text_of([item.model_dump() for item in result.raw_responses[-1].output])
+    if answers.sends_away(text):
+        return Escalate(
+            Reason.AGENT_REQUEST, "The agent could not help, and said to ask elsewhere."
+        )
     if answers.promises_person(text) and not answers.asks_customer(text):
         detail = "The agent told the customer that a person would take over."
         return Escalate(Reason.AGENT_REQUEST, detail, text)

@@ -52,7 +52,9 @@ def brief(session: Session, services: Services, ticket: Ticket, type_name: str) 
     # What differs between tickets comes after the instructions and tools, which providers cache.
     today = now().astimezone(config.settings.timezone)
     context = [f"Today is {today:%A %Y-%m-%d}.", *_customer(ticket), *_so_far(session, ticket)]
-    named_orders = find_order_ids(said)
+    named_orders, named_sums = find_order_ids(said), sorted(find_sums(said))
+    if "refund_order" in names and not named_sums:
+        context.append("They name no sum of money, so never pass an amount.")
     if "list_orders" in names and ticket.verified and not named_orders:
         context.append("They give no order number. Do not ask for it: list_orders finds it.")
     signature = config.message(ticket.language, "signature")
@@ -69,7 +71,7 @@ def brief(session: Session, services: Services, ticket: Ticket, type_name: str) 
         max_tokens=kind.max_tokens or model.max_tokens,
         max_turns=kind.max_turns,
         timeout_seconds=kind.timeout_seconds,
-        named_sums=sorted(find_sums(said)),
+        named_sums=named_sums,
         named_orders=named_orders,
     )
 
@@ -86,18 +88,24 @@ def _customer(ticket: Ticket) -> Iterator[str]:
 def _so_far(session: Session, ticket: Ticket) -> Iterator[str]:
     """What earlier runs did, so that this one neither repeats nor forgets it."""
     for refund in ledger.of_ticket(session, ticket.id):
-        what = "cancellation and refund" if refund.cancel else "refund"
-        amount = spell(refund.amount, refund.currency)
-        yield f"The ledger has a {what} of {amount} on order {refund.order_id}: {refund.status}."
+        what = _refund(refund.cancel, spell(refund.amount, refund.currency), refund.order_id)
+        yield f"The ledger has {what}: {refund.status}."
+    for step, done in journal.writes(session, ticket.id):
+        state = "Already done" if done else "Begun and perhaps done"
+        yield f"{state}, do not repeat: {_call(step.name, step.data['arguments'])}"
     steps = journal.steps(session, ticket.id)
-    for step in steps:
-        if step.kind == "tool" and step.data.get("wrote"):
-            yield f"Already done, do not repeat: {_call(step.name, step.data['arguments'])}"
     answered = max((step.created_at for step in steps if step.kind == "reply"), default=None)
     for approval in approvals.of_ticket(session, ticket.id):
         if approval.status == "void" and not (answered and answered > approval.created_at):
-            call = _call(approval.tool, approval.arguments)
-            yield f"{WITHDRAWN} {call}\nIf the customer still wants it, call the tool again."
+            given, what = approval.arguments, _call(approval.tool, approval.arguments)
+            if approval.amount is not None:
+                amount = spell(approval.amount, given["currency"])
+                what = _refund(given["cancel"], amount, given["order_id"])
+            yield f"{WITHDRAWN} {what}. If the customer still wants it, propose it again."
+
+
+def _refund(cancel: bool, amount: str, order_id: str) -> str:
+    return f"a {'cancellation and ' if cancel else ''}refund of {amount} on order {order_id}"
 
 
 def _call(tool: str, arguments: dict[str, Any]) -> str:

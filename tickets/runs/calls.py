@@ -34,10 +34,10 @@ async def answer_call(run: Run, position: str, name: str, arguments: dict[str, A
     if step.data["outcome"] == "ended":
         raise await _ending(run, run.services.tools[name], arguments)
     results = [step.data["result"]]
-    for number, proposal in step.data.get("held", {}).items():
-        decided = f"{position}.{number}"
+    for label, proposal in step.data.get("held", {}).items():
+        decided = f"{position}.{label}"
         if decided not in run.steps:
-            await _carry_on(run, step, int(number), Proposal.model_validate(proposal))
+            await _carry_on(run, step, label, Proposal.model_validate(proposal))
         results.append(run.steps[decided].data["result"])
     if len(results) == 2 and step.data["refunds"]:
         del results[0]  # "It waits for approval" is no longer so.
@@ -72,8 +72,8 @@ async def _make_call(run: Run, position: str, name: str, arguments: dict[str, An
         raise
     unpaid = refunds and data["outcome"] != "ok"
     if context := execution and execution.context:
-        held = {number: context.proposals[number - 1] for number in context.held}
-        proposed = [proposal.order_id for proposal in context.proposals]
+        held = {label: context.proposals[label] for label in context.held}
+        proposed = [proposal.order_id for proposal in context.proposals.values()]
         extra = {"orders": context.seen, "proposed": proposed, "held": held}
         data |= {key: value for key, value in extra.items() if value}
         unpaid |= len(proposed) > context.reserved + len(held)
@@ -81,18 +81,18 @@ async def _make_call(run: Run, position: str, name: str, arguments: dict[str, An
     return await run.record(position, "tool", name, data, unpaid=unpaid, latency_ms=latency)
 
 
-async def _carry_on(run: Run, step: Step, number: int, proposal: Proposal) -> None:
+async def _carry_on(run: Run, step: Step, label: str, proposal: Proposal) -> None:
     """Finish a held refund without running its tool again. Raises `Park` until it is decided."""
     start, use = time.monotonic(), _use(run, step.name)
     approval = use.approval if use and step.data["refunds"] else None
     context = CallContext(run, str(step.position), step.name, approval)
     data: dict[str, Any] = {"arguments": proposal.model_dump(mode="json")}
     try:
-        data |= {"outcome": "ok", "result": _short(await context.propose(number, proposal))}
+        data |= {"outcome": "ok", "result": _short(await context.propose(label, proposal))}
     except Refusal as refusal:
         data |= {"outcome": "refused", "result": f"Refused: {refusal}"}
     unpaid = data["outcome"] == "refused"
-    position, latency = f"{step.position}.{number}", milliseconds_since(start)
+    position, latency = f"{step.position}.{label}", milliseconds_since(start)
     await run.record(position, "tool", step.name, data, unpaid=unpaid, latency_ms=latency)
 
 

@@ -55,7 +55,7 @@ def _later(session: Session, desk: Desk, ticket: Ticket, stop: Later) -> None:
     if ticket.retries == 0:
         text = desk.config.message(ticket.language, "try_later")
         conversation.say(session, desk.config, ticket, text)
-    delay = 0 if ticket.stale else max(delays[ticket.retries], stop.not_before)
+    delay = 0 if ticket.urgent else max(delays[ticket.retries], stop.not_before)
     ticket.retries += 1
     lifecycle.move(session, desk, ticket, Status.RETRYING, delay)
 
@@ -69,7 +69,7 @@ def _park(session: Session, desk: Desk, ticket: Ticket, approval: Approval) -> N
     }
     journal.record(session, ticket, "approval", "pending", details)
     if approval.amount is not None:
-        ticket.unpaid = False  # This message says so itself.
+        ticket.unpaid = approval.approver == "operator"  # A question says so itself.
     conversation.say(session, desk.config, ticket, _wording(desk.config, ticket.language, approval))
     status = Status.WAITING if approval.approver == "customer" else Status.NEEDS_APPROVAL
     lifecycle.move(session, desk, ticket, status)
@@ -78,8 +78,7 @@ def _park(session: Session, desk: Desk, ticket: Ticket, approval: Approval) -> N
 def _wording(config: Config, language: str, approval: Approval) -> str:
     arguments = approval.arguments
     if approval.approver == "operator":
-        names = ["under_review"] + (["not_yet"] if approval.amount is not None else [])
-        return "\n\n".join(config.message(language, name) for name in names)
+        return config.message(language, "under_review")
     if approval.amount is None:
         given = ", ".join(f"{k}: {value}" for k, value in arguments.items() if value is not None)
         action = approval.tool.replace("_", " ") + (f" ({given})" if given else "")

@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import Coroutine, Sequence
 from decimal import Decimal
+from hashlib import sha256
 from typing import Any, TypeVar
 
 from tickets import approvals, ledger
 from tickets.config.schema import Approver
+from tickets.domain.calls import fingerprint
 from tickets.domain.errors import Refusal
 from tickets.domain.money import exact
 from tickets.domain.orders import CustomerOrder, LedgerEntry, Order, order_key
@@ -32,9 +34,10 @@ class CallContext:
         self._paying = asyncio.Lock()
         self.seen: list[dict[str, Any]] = []
         """The orders that the tool read, for checking the reply."""
-        self.proposals: list[Proposal] = []
-        self.held: dict[int, Park] = {}
-        """The proposals, by number, that wait for an approval."""
+        self.proposals: dict[str, Proposal] = {}
+        """By a label made from what each asks for: a tool that is run again may skip some."""
+        self.held: list[str] = []
+        """The labels of those that wait for an approval."""
         self.reserved = 0
 
     @property
@@ -70,8 +73,10 @@ class CallContext:
             item_ids=tuple(item_ids or ()),
             cancel=cancel,
         )
-        self.proposals.append(proposal)
-        return await self._own(self._first_try(len(self.proposals), proposal))
+        digest = sha256(fingerprint("", proposal.model_dump()).encode()).hexdigest()[:8]
+        label = digest + "r" * sum(other.startswith(digest) for other in self.proposals)
+        self.proposals[label] = proposal
+        return await self._own(self._first_try(label, proposal))
 
     def wait(self, call: Coroutine[Any, Any, T]) -> T:
         try:
@@ -81,10 +86,10 @@ class CallContext:
         call.close()
         raise RuntimeError("context.wait would block an async tool for ever. Use await.")
 
-    async def propose(self, number: int, proposal: Proposal) -> RefundResult:
+    async def propose(self, label: str, proposal: Proposal) -> RefundResult:
         run = self._run
         request = Request(
-            key=f"{self.idempotency_key}_{number}",
+            key=f"{self.idempotency_key}_{label}",
             proposal=proposal,
             tool=self._tool,
             approval=self._approval,
@@ -108,12 +113,12 @@ class CallContext:
         self._tasks.append(task := asyncio.create_task(call))
         return await asyncio.shield(task)
 
-    async def _first_try(self, number: int, proposal: Proposal) -> RefundResult:
+    async def _first_try(self, label: str, proposal: Proposal) -> RefundResult:
         try:
             async with self._paying:
-                result = await self.propose(number, proposal)
-        except Park as park:
-            self.held[number] = park
+                result = await self.propose(label, proposal)
+        except Park:
+            self.held.append(label)
             message = "Not done yet: it waits for approval."
             return RefundResult(status="held", order_id=proposal.order_id, message=message)
         self.reserved += 1

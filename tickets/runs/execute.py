@@ -15,6 +15,7 @@ from sqlmodel import Session
 from tickets import approvals, journal
 from tickets.config.schema import Approver
 from tickets.db.tables import Approval, Step, Ticket
+from tickets.domain.calls import fingerprint
 from tickets.domain.errors import OutcomeUnknown, PermanentError, Refusal, TransientError
 from tickets.domain.tickets import Reason
 from tickets.http import status_error, transport_error
@@ -37,7 +38,9 @@ class Execution:
 
     async def result(self) -> Any:
         """What the tool returned. Raises `Refusal`, or a `Stop` that ends the run."""
-        return await self.run.caller.call(f"tool:{self.tool.name}", self._attempt)
+        return await self.run.caller.call(
+            f"tool:{self.tool.name}", self._attempt, doubt=Reason.WRITE_UNKNOWN
+        )
 
     def _new_context(self) -> CallContext:
         # A refunding tool's approval is asked for further down, where the amount is known.
@@ -82,6 +85,8 @@ class Execution:
         approver, reason = self.approval, "This type of ticket needs approval for this tool."
         if (writes or approver) and not (ticket.verified and ticket.email):
             approver, reason = "operator", "The customer's address is not verified."
+        elif writes and self._tried_before(session, ticket, arguments):
+            approver, reason = "operator", "The same was already done or tried on this ticket."
         if approver and approver not in granted:
             wanted = Approval(
                 ticket_id=ticket.id,
@@ -113,13 +118,28 @@ class Execution:
         except (Refusal, TransientError, Escalate):
             raise
         except httpx2.HTTPStatusError as error:
-            raise status_error(error.response) from None
+            raise self._inferred(status_error(error.response)) from None
         except (httpx2.TransportError, ConnectionError, TimeoutError) as error:
-            raise transport_error(error) from None
+            raise self._inferred(transport_error(error)) from None
         except (Exception, SystemExit) as error:
             raise PermanentError(f"{type(error).__name__}: {error}") from None
         finally:
             await self.context.close()
+
+    def _inferred(self, error: TransientError | PermanentError) -> Exception:
+        """A call that did nothing may have followed one that did. Only the author can know."""
+        if self.tool.traits.writes and isinstance(error, TransientError):
+            return OutcomeUnknown(str(error), retry_after=error.retry_after)
+        return error
+
+    def _tried_before(self, session: Session, ticket: Ticket, arguments: dict[str, Any]) -> bool:
+        """Whether the ticket has this very write, or one like it whose result is not known."""
+        same = fingerprint(self.tool.name, arguments)
+        return any(
+            not done or step.data["arguments"] == arguments
+            for step, done in journal.writes(session, ticket.id)
+            if fingerprint(step.name, step.data["arguments"]) == same
+        )
 
     def _unknown(self, cause: str) -> Escalate:
         key = self.context.idempotency_key

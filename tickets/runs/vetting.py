@@ -33,7 +33,9 @@ async def vet(run: Run, text: str) -> Fault | None:
     if not any(character.isalnum() for character in text):
         return Fault("Your answer was empty. Answer the customer, or call a tool.")
     if answers.is_raw_output(text) or text in results:
-        return Fault("Your answer had raw data or code in it. Use plain sentences, or call a tool.")
+        return Fault(
+            "Your answer had raw data or code in it. Make a real tool call, or use plain words."
+        )
     internals = (TAG, *(tool["name"] for tool in run.briefing.tools if "_" in tool["name"]))
     if any(name in text for name in internals):
         return Fault("Do not write about tools or notes. Call the tool, or answer the customer.")

@@ -49,7 +49,8 @@ class RestShop:
         return _parse(await self._call("GET", "/orders", params={"email": email}), _Orders).orders
 
     async def refunds(self, order_id: str) -> list[ShopRefund]:
-        return _parse(await self._call("GET", f"{_path(order_id)}/refunds"), _Refunds).refunds
+        response = await self._call("GET", f"{_path(order_id)}/refunds")
+        return [] if response.status_code == 404 else _parse(response, _Refunds).refunds
 
     async def refund(self, payment: Payment) -> ShopRefund:
         body = {

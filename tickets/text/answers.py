@@ -215,3 +215,16 @@ def promises_person(text: str) -> bool:
             ):
                 return True
     return False
+
+
+_CANNOT = re.compile(r"\b(?:can['’]?t|cannot|unable to|not able to)\b|无法|不能", re.IGNORECASE)
+_ASK_ELSEWHERE = re.compile(
+    r"\b(?:contact|reach out to|call) (?:our |the )?(?:customer (?:service|support|care)|support"
+    r"|shop|store)\b|请.{0,4}(?:联系|咨询).{0,5}客服",
+    re.IGNORECASE,
+)
+
+
+def sends_away(text: str) -> bool:
+    """Whether it gives up and refers the customer to customer service, which is where they are."""
+    return bool(_CANNOT.search(text) and _ASK_ELSEWHERE.search(text))

@@ -157,7 +157,7 @@ AMOUNT_ONLY = re.compile(
     r"¤(?: in (?:total|all|full)| total| back| to your [a-z ]{1,30})?[ .!|]*$"
 )
 TELLTALE = re.compile(
-    r"(?P<refund>\b(?:refunded|reimbursed|your (?:¤ |full )?refund|refund's|¤ refund|refund of ¤)"
+    r"(?P<refund>\b(?:refunded|reimbursed|your (?:¤ |full )?refund|refund's|refund of ¤)|¤ refund"
     r"|(?:\b(?:money|funds|penny|cent|amount|payment)|¤) (?:[a-z']+ ){0,5}back\b"
     r"|(?:\b(?:money|funds|credit)|¤) (?:[a-z']+ ){0,5}(?:on|in|into|onto|to) your (?:[a-z]+ )?"
     r"(?:card|account|statement|bank|paypal|wallet))"

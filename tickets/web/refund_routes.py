@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from tickets import reading
+from tickets.domain.money import Amount
 from tickets.domain.refunds import RefundStatus
 from tickets.domain.tickets import Note
 from tickets.reading import Page
@@ -18,6 +19,7 @@ router = APIRouter(prefix="/v1/refunds")
 
 class Settlement(BaseModel, extra="forbid"):
     paid: bool
+    amount: Amount | None = None
     note: Note | None = None
 
 
@@ -56,7 +58,7 @@ def resume(desk: TheDesk, by: Caller) -> Pause:
 @router.post("/{id}/settle")
 def settle(id: Id, given: Settlement, desk: TheDesk, by: Caller) -> RefundView:
     """Say whether a refund that is `to_pay`, `unknown` or `awaiting_return` was paid."""
-    return RefundView.of(operate.settle(desk, id, paid=given.paid, note=given.note, by=by))
+    return RefundView.of(operate.settle(desk, id, by=by, **given.model_dump()))
 
 
 @router.post("/{id}/received")
