@@ -95,7 +95,7 @@ def _items_price(proposal: Proposal, facts: Facts) -> Decimal:
         lines = sorted((item.price, item.quantity) for item in order.items if item.id == item_id)
         if not lines:
             known = ", ".join(f"{item.id} ({item.name})" for item in order.items) or "none"
-            raise Refusal(f"Order {order.id} has no item {item_id}. Its item ids: {known}.")
+            raise Refusal(f"There is no item {item_id}. Call again with an id from: {known}.")
         gone = facts.units_refunded.get(item_id, 0)
         remain = sum(quantity for _, quantity in lines) - gone
         if wanted > remain:

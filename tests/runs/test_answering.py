@@ -100,6 +100,11 @@ def test_fixed_messages_follow_the_customers_language_and_the_config(rig):
     assert replies(rig.run("Hello.")) == ["Hello."]
 
 
+def test_an_answer_in_the_wrong_language_goes_back_once(rig):
+    assert replies(rig.run("Shipped.", "已发货。", body="发货了吗？"))[0].startswith("已发货。")
+    assert replies(rig.run("Shipped.", "Shipped.", body="发货了吗？"))[0].startswith("Shipped.")
+
+
 def test_a_given_type_wins_and_a_follow_up_is_routed_again(rig):
     rig.types = {
         "tracking": {"examples": ["where is my parcel"], "tools": ["query_order"]},

@@ -13,7 +13,9 @@ from tickets.runs import evidence
 from tickets.runs.state import Run
 from tickets.text import answers
 from tickets.text.claims import find_claims
+from tickets.text.customer import HAN
 
+_IN_CHINESE = "请用中文回复客户。(Write the same answer in Chinese.)"
 _TRACKING = re.compile(
     r"(?:tracking(?: (?:number|code|id))?|运单号|跟踪号|追踪号|快递单号|物流单号)"
     r"(?: is|是|为)?[\s:：*#]{0,5}((?=[A-Z]{0,8}\d)[A-Z0-9]{8,40})",
@@ -47,6 +49,10 @@ async def vet(run: Run, text: str) -> Fault | None:
         return fault
     if answers.is_stalling(text):
         return Fault("Do not announce what you will do. Call the tool now, or call escalate.")
+    # Asked only once: an answer in the wrong language is better than none.
+    asked = any(step.data.get("fault") == _IN_CHINESE for step in run.steps.values())
+    if run.lease.ticket.language == "zh" and not (asked or re.search(f"[{HAN}]", text)):
+        return Fault(_IN_CHINESE)
     return None
 
 
