@@ -3,6 +3,8 @@
 import asyncio
 import json
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 
 import yaml
@@ -11,7 +13,7 @@ from sqlmodel import col, select, update
 from testbed.model import FakeModel, Turn
 from testbed.shop import FakeShop
 from testbed.web import Reply
-from tickets import intake, reading, review
+from tickets import intake, reading, review, sweeping
 from tickets.config.load import load_config
 from tickets.db.tables import Outgoing, Refund, Ticket
 from tickets.desk import open_desk
@@ -83,13 +85,28 @@ def answer(status, body=None, **headers):
     return lambda carry_out: Reply(status, body or {}, headers)
 
 
+class Loop:
+    """An event loop in a thread of its own, as in a worker. Playwright has the test's."""
+
+    def __init__(self):
+        self._thread, self._runner = ThreadPoolExecutor(1), asyncio.Runner()
+
+    def run(self, coroutine):
+        return self._thread.submit(self._runner.run, coroutine).result()
+
+    def close(self):
+        self._thread.submit(self._runner.close).result()
+        self._thread.shutdown()
+
+
 class Rig:
     def __init__(self, folder, database_url):
         self.folder, self.database_url = folder, database_url
         self.turns, self.asked, self.unscripted = deque(), [], 0
         self.model, self.shop = FakeModel(self._next_turn), FakeShop(orders())
-        self.loop = asyncio.Runner()
+        self.loop = Loop()
         self.desk = self.services = None
+        self.cleanup = ExitStack()
         self.types = {"support": {"tools": TOOLS}}
         self.settings = {
             "models": {"default": {"base_url": self.model.url, "api_key": "model-key-123"}},
@@ -184,6 +201,7 @@ class Rig:
     def sweep(self):
         self.skip_ahead()
         self.loop.run(expire_approvals(self.services))
+        self.loop.run(self.desk.db.transact(sweeping.ring_timers, self.desk))
         self.loop.run(tend_refunds(self.services))
 
     def ticket(self, ticket_id):
@@ -207,6 +225,7 @@ class Rig:
         return [row["amount"] for row in self.shop.payments]
 
     def close(self):
+        self.cleanup.close()
         self.loop.run(self.services.http.aclose())
         for each in (self.loop, self.model, self.shop, self.desk.db):
             each.close()

@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import logging
 import subprocess
@@ -8,6 +9,7 @@ import pytest
 
 from testbed.model import call
 from tests.rig import MEI
+from tickets.accounts import credentials
 from tickets.cli.main import main
 from tickets.logs import configure_logs
 
@@ -116,6 +118,19 @@ def test_refunds_are_paused_and_settled(rig, deskhand):
     assert "paused" in deskhand("refunds").err
     assert "is now paid" in deskhand("refunds", "settle", ticket.refunds[0].id, "--paid").out
     assert "no refund x" in deskhand("refunds", "received", "x", status=2).err
+
+
+def test_operators_and_keys_are_managed_from_the_command_line(rig, deskhand, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("short\n" + "a long enough password\n" * 2))
+    assert "12 to 1000" in deskhand("operators", "add", "Ana", status=2).err
+    deskhand("operators", "add", "Ana", "--ceiling", "50")
+    deskhand("operators", "password", "ana")
+    assert "50.00" in deskhand("operators", "list").out
+    assert credentials.sign_in(rig.desk, "ana", "a long enough password", "here")
+    key = deskhand("keys", "create", "helpdesk", "--scope", "submit").out.strip()
+    assert credentials.holder(rig.desk, "key", key).rights == {"submit"}
+    deskhand("keys", "revoke", "helpdesk")
+    assert credentials.holder(rig.desk, "key", key) is None
 
 
 def test_a_worker_needs_a_broker(deskhand):

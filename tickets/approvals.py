@@ -26,8 +26,9 @@ def of_ticket(session: Session, ticket_id: str) -> Sequence[Approval]:
 
 
 def on_order(session: Session, order_key: str) -> Sequence[Approval]:
-    """What operators have been asked about an order, on any ticket."""
-    return session.exec(select(Approval).filter_by(order_key=order_key, approver="operator")).all()
+    """What operators have been asked about an order, on any real ticket."""
+    query = select(Approval).filter_by(order_key=order_key, approver="operator")
+    return session.exec(query.join(Ticket).where(col(Ticket.simulated).is_(False))).all()
 
 
 def granted(session: Session, action: str) -> dict[str, Approval]:

@@ -7,6 +7,7 @@ from sqlmodel import Session, col, select
 from tickets import ledger
 from tickets.config.load import Config
 from tickets.db.tables import Message, Refund, Ticket
+from tickets.domain.clock import now
 from tickets.domain.money import spell
 from tickets.domain.refunds import RefundStatus
 
@@ -21,15 +22,39 @@ def messages(session: Session, ticket_id: str) -> Sequence[Message]:
 def add(session: Session, ticket: Ticket, author: str, body: str) -> Message:
     message = Message(ticket_id=ticket.id, author=author, body=body)
     session.add(message)
+    if author == "customer":
+        ticket.unread, ticket.revised_by = True, "the customer"
+        ticket.revision += 1
+    else:
+        ticket.first_reply_at = ticket.first_reply_at or message.created_at
     return message
 
 
-def say(session: Session, config: Config, ticket: Ticket, text: str = "") -> None:
-    """Send the agent's text with any news about money. With neither, send nothing."""
+def say(
+    session: Session, config: Config, ticket: Ticket, text: str = "", *, approved: bool = False
+) -> None:
+    """Send the agent's text with any news about money. With neither, send nothing.
+
+    In draft mode no text leaves without an operator, not even a fixed message.
+    """
+    if text and config.drafts(ticket.type) and not approved:
+        return
     news = " ".join(_money_news(config, ticket, ledger.of_ticket(session, ticket.id)))
     if text or news:
         parts = (text, news, config.message(ticket.language, "signature"))
         add(session, ticket, "agent", "\n\n".join(part for part in parts if part))
+
+
+def passed_on(config: Config, ticket: Ticket, name: str) -> str:
+    """A fixed message that promises a person, with when to expect one outside business hours."""
+    text, moment = config.message(ticket.language, name), now()
+    opens = config.calendar.after(moment, hours=0)
+    if opens == moment:
+        return text
+    local = (
+        f"{opens.astimezone(config.settings.timezone):%Y-%m-%d %H:%M} ({config.settings.timezone})"
+    )
+    return f"{text}\n{config.message(ticket.language, 'closed', opens=local)}"
 
 
 def _money_news(config: Config, ticket: Ticket, refunds: Sequence[Refund]) -> Iterator[str]:

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator
+from decimal import Decimal
 
 from sqlmodel import Session
 
-from tickets import approvals, conversation, journal, ledger, lifecycle, outbox
+from tickets import approvals, conversation, journal, ledger, lifecycle
 from tickets.db.tables import Ticket
 from tickets.desk import Desk
 from tickets.domain.money import spell
@@ -14,7 +15,6 @@ from tickets.domain.tickets import Reason, Status
 from tickets.stops import Escalate
 
 _STEPS_SHOWN = 10
-_ABOUT_MONEY = (Reason.REFUND_UNKNOWN, Reason.REFUND_FAILED, Reason.WRITE_UNKNOWN)
 
 
 def escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> None:
@@ -27,11 +27,9 @@ def escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> No
             ledger.mark(session, ticket, refund, outcome, desk.settings)
     first = ticket.escalation_reason is None
     hold(session, ticket, reason, stop.detail, by="deskhand")
-    handover = desk.config.message(ticket.language, "handover") if first else ""
+    handover = conversation.passed_on(desk.config, ticket, "handover") if first else ""
     conversation.say(session, desk.config, ticket, f"{stop.reply}\n\n{handover}".strip())
     lifecycle.move(session, desk, ticket, Status.ESCALATED)
-    if ticket.urgent or reason in _ABOUT_MONEY:
-        outbox.alert(session, desk, f"Ticket {ticket.id} needs an operator: {reason}.", ticket.id)
 
 
 def hold(session: Session, ticket: Ticket, reason: Reason, detail: str, *, by: str) -> None:
@@ -40,6 +38,14 @@ def hold(session: Session, ticket: Ticket, reason: Reason, detail: str, *, by: s
     journal.record(session, ticket, "escalation", reason, {"detail": detail})
     ticket.escalation_reason = reason
     ticket.escalation_summary = "\n".join((detail, *_summary(session, ticket)))
+
+
+def let_go(session: Session, ticket: Ticket) -> None:
+    """End an operator's hold. They have seen everything so far, so none of it escalates again."""
+    ticket.escalation_reason = ticket.escalation_summary = ticket.instruction = None
+    ticket.assignee, ticket.urgent, ticket.unpaid = None, False, False
+    ticket.tokens, ticket.cost = 0, Decimal(0)
+    ticket.screened = conversation.messages(session, ticket.id)[-1].id
 
 
 def end_run(session: Session, ticket: Ticket, by: str) -> None:

@@ -7,21 +7,26 @@ from collections.abc import Iterator, Sequence
 
 from sqlmodel import Session
 
-from tickets import approvals, conversation, journal, lifecycle
+from tickets import approvals, audit, conversation, journal, lifecycle
 from tickets.config.document import suggest
 from tickets.db.database import lock
 from tickets.db.tables import Approval, IntakeKey, Message, Ticket
 from tickets.desk import Desk
 from tickets.domain.clock import after
 from tickets.domain.errors import Conflict, InputError
-from tickets.domain.tickets import MAX_MESSAGES, NewTicket, Status
+from tickets.domain.tickets import MAX_MESSAGES, PLAYGROUND, NewTicket, Status
 from tickets.text import customer as words
 
 _BATCH = 100
 
 
-def submit(desk: Desk, new: NewTicket, *, source: str, key: str | None = None) -> Ticket:
-    """Store a ticket. A repeated `external_id` or idempotency `key` gives the first one."""
+def submit(
+    desk: Desk, new: NewTicket, *, source: str, key: str | None = None, by: str | None = None
+) -> Ticket:
+    """Store a ticket. A repeated `external_id` or idempotency `key` gives the first one.
+
+    `by` is the operator who wrote it in the playground.
+    """
     content = _digest((new.customer.email or "").lower(), new.body)
     with desk.db.write() as session:
         ticket, unused = None, []
@@ -39,7 +44,9 @@ def submit(desk: Desk, new: NewTicket, *, source: str, key: str | None = None) -
                 raise refusal(f"This {name} was used for another customer or body.")
             else:
                 ticket = ticket or session.get_one(Ticket, known.ticket_id)
-        ticket = ticket or _create(session, desk, new, source, simulated=False)
+        ticket = ticket or _create(session, desk, new, source, simulated=source == PLAYGROUND)
+        if by:
+            audit.record(session, by, "playground", ticket.id, customer=ticket.email)
         session.add_all(IntakeKey(key=k, content=content, ticket_id=ticket.id) for k in unused)
     return ticket
 
@@ -101,6 +108,7 @@ def _create(session: Session, desk: Desk, new: NewTicket, source: str, simulated
         type=new.type or None,
         subject=new.subject or None,
         email=new.customer.email,
+        email_key=new.customer.email and new.customer.email.lower(),
         name=new.customer.name or None,
         verified=new.customer.verified and bool(new.customer.email),
         language=desk.settings.language,

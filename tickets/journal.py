@@ -46,6 +46,7 @@ def record(
     session.add(step)
     ticket.tokens += sum(tokens)
     ticket.cost += cost
+    ticket.total_cost += cost
     if position is not None:
         ticket.lease_losses = 0
     after_commit(session, lambda: _log(step))

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from sqlmodel import Session
 
-from tickets import journal
+from tickets import deadlines, journal
 from tickets.db.database import after_commit
 from tickets.db.tables import Ticket
 from tickets.desk import Desk
@@ -27,6 +27,7 @@ MOVES: dict[str, set[Status]] = {
 
 # How long a broker's message is given to arrive before the sweeper sends another.
 _GRACE = timedelta(seconds=1)
+_REOPEN_WINDOW = timedelta(days=7)
 
 
 def locked(session: Session, ticket_id: str) -> Ticket:
@@ -43,12 +44,18 @@ def move(session: Session, desk: Desk, ticket: Ticket, status: Status, delay: fl
         raise Conflict(f"A ticket that is {ticket.status} cannot become {status}.")
     if status not in (ticket.status, Status.RUNNING):
         journal.record(session, ticket, "status", status)
+    if status == Status.RESOLVED:
+        ticket.resolved_at = ticket.resolved_at or now()
+    elif ticket.resolved_at:
+        ticket.reopened |= now() - ticket.resolved_at <= _REOPEN_WINDOW
+        ticket.resolved_at = None
     ticket.status, ticket.lease, ticket.updated_at = status, None, now()
     ticket.due_at = ticket.sweep_at = None
     if status in ACTIVE:
         schedule(ticket, delay)
     else:
         ticket.retries = ticket.lease_losses = 0
+    deadlines.refresh(session, desk, ticket)
     if status in (Status.QUEUED, Status.RETRYING):
         after_commit(session, lambda: desk.wake(ticket))
 

@@ -18,10 +18,13 @@ log = structlog.get_logger()
 
 
 def alert(session: Session, desk: Desk, text: str, ticket_id: str | None = None) -> None:
-    """`text` is logged, so it holds no customer's words."""
+    """`text` is logged, so it holds no customer's words. One about a ticket is routine."""
+    if ticket_id and (url := desk.settings.console_url):
+        text += f" {str(url).rstrip('/')}/tickets/{ticket_id}"
+    write = log.info if ticket_id else log.warning
     due = now() if desk.settings.alerts.webhook_url else None
     session.add(Outgoing(kind="alert", ticket_id=ticket_id, body=text, due_at=due))
-    after_commit(session, lambda: log.warning("alert", text=text, ticket_id=ticket_id))
+    after_commit(session, lambda: write("alert", text=text, ticket_id=ticket_id))
 
 
 async def deliver(desk: Desk, client: httpx2.AsyncClient) -> None:

@@ -57,11 +57,13 @@ def judge(proposal: Proposal, facts: Facts, rules: RefundRules) -> Verdict:
         and order.status == "delivered"
         and (amount > rules.return_above or order.currency != rules.currency)
     )
-    doubts = (
+    doubts: tuple[str, ...] = (
         *_about_the_proposal(proposal, amount, facts),
         *_about_the_order(proposal, facts, rules),
         *_about_the_limits(amount, facts, rules),
     )
+    if doubts and facts.proposed_elsewhere:
+        doubts += ("Another ticket's refund on this order waits for an operator too.",)
     return Verdict("ask" if doubts else "pay", doubts, amount, return_first)
 
 
@@ -140,9 +142,7 @@ def _about_the_order(proposal: Proposal, facts: Facts, rules: RefundRules) -> It
     if facts.left < order.total:
         yield f"{spell(order.total - facts.left, order.currency)} of it is already refunded."
     if facts.rejected_before:
-        yield "An operator has rejected a refund on this order before."
-    if facts.proposed_elsewhere:
-        yield "Another ticket's refund on this order waits for an operator."
+        yield "An operator has rejected a refund on this order in this ticket."
     if facts.in_doubt:
         yield "An earlier refund on this order was settled as not paid, and may still turn up."
     if rules.window_days is not None:

@@ -1,26 +1,43 @@
 """Reading what is stored. Lists are paged by key, so a page costs the same at any depth."""
 
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from pydantic import BaseModel
 from sqlalchemy import tuple_
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, or_, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from tickets import journal, ledger
-from tickets.db.tables import Approval, Refund, Ticket
+from tickets import finding, journal, ledger
+from tickets.db.tables import Account, Approval, AuditEntry, Message, Refund, Ticket
 from tickets.desk import Desk
 from tickets.domain.errors import InputError, NotFound
-from tickets.views import ApprovalView, RefundView, StepView, TicketView, ticket_views
+from tickets.domain.rights import Role
+from tickets.finding import Filters
+from tickets.views import ApprovalView, AuditView, RefundView, StepView, TicketView, ticket_views
+
+_PREVIEW_CHARS = 120
+_HISTORY = 10
 
 T = TypeVar("T")
-Row = TypeVar("Row", Ticket, Approval, Refund)
+Row = TypeVar("Row", Approval, Refund, AuditEntry)
 
 
 class Page(BaseModel, Generic[T]):
     items: list[T]
     next_cursor: str | None = None
+
+
+@dataclass(frozen=True)
+class Queue:
+    """A page of the console's list."""
+
+    rows: Sequence[Ticket]
+    previews: dict[str, str]
+    next_cursor: str | None
+    needing: int
+    operators: list[str]
 
 
 def ticket(desk: Desk, ticket_id: str) -> TicketView:
@@ -46,21 +63,52 @@ def steps(desk: Desk, ticket_id: str) -> Page[StepView]:
         return Page(items=[StepView.of(step) for step in found])
 
 
-def tickets(
-    desk: Desk, *, status: str | None, type: str | None, limit: int, cursor: str | None
-) -> Page[TicketView]:
-    """Urgent tickets first, then the newest."""
-    query = select(Ticket).order_by(col(Ticket.urgent).desc(), col(Ticket.id).desc())
-    query = query.filter_by(**_given(status=status, type=type))
+def tickets(desk: Desk, wanted: Filters, *, limit: int, cursor: str | None) -> Page[TicketView]:
     with desk.db.read() as session:
-        if cursor:
-            # The cursor carries the flag, which an operator may clear between two pages.
-            last = _at(session, Ticket, cursor.removeprefix("u"))
-            place = (cursor.startswith("u"), last.id)
-            query = query.where(tuple_(col(Ticket.urgent), col(Ticket.id)) < place)
-        rows, more = _rows(session, query, limit)
-        following = ("u" if rows[-1].urgent else "") + rows[-1].id if more else None
+        rows, following = finding.page(session, desk, wanted, limit, cursor)
         return Page(items=ticket_views(session, rows), next_cursor=following)
+
+
+def queue(desk: Desk, wanted: Filters, *, limit: int, cursor: str | None) -> Queue:
+    needing = select(func.count()).select_from(Ticket).where(col(Ticket.place) > "")
+    operators = select(Account.name).where(col(Account.role).in_((Role.OPERATOR, Role.ADMIN)))
+    with desk.db.read() as session:
+        rows, following = finding.page(session, desk, wanted, limit, cursor)
+        start = func.substr(Message.body, 1, _PREVIEW_CHARS)
+        written = select(Message.ticket_id, start).where(
+            col(Message.id).in_([r.heard for r in rows])
+        )
+        return Queue(
+            rows=rows,
+            previews=dict(session.exec(written).all()),
+            next_cursor=following,
+            needing=session.exec(needing).one(),
+            operators=sorted(session.exec(operators)),
+        )
+
+
+def history(desk: Desk, ticket: TicketView) -> tuple[Sequence[Ticket], list[RefundView]]:
+    """The customer's latest other tickets, and their latest refunds."""
+    if not ticket.customer.email:
+        return [], []
+    email = ticket.customer.email.lower()
+    others = (
+        select(Ticket).filter_by(email_key=email, simulated=False).where(Ticket.id != ticket.id)
+    )
+    ours = or_(~col(Refund.simulated), Refund.ticket_id == ticket.id)
+    paid = select(Refund).filter_by(email=email).where(ours).order_by(col(Refund.created_at).desc())
+    with desk.db.read() as session:
+        earlier = session.exec(others.order_by(col(Ticket.id).desc()).limit(_HISTORY)).all()
+        return earlier, [RefundView.of(row) for row in session.exec(paid.limit(_HISTORY))]
+
+
+def audit(desk: Desk, *, limit: int, cursor: int | None) -> Page[AuditView]:
+    """Newest first."""
+    query = select(AuditEntry).order_by(col(AuditEntry.id).desc())
+    with desk.db.read() as session:
+        rows, more = _rows(session, query.where(AuditEntry.id < cursor) if cursor else query, limit)
+        items = [AuditView.model_validate(row) for row in rows]
+        return Page(items=items, next_cursor=str(rows[-1].id) if more else None)
 
 
 def approvals(desk: Desk, *, limit: int, cursor: str | None) -> Page[ApprovalView]:
@@ -76,10 +124,13 @@ def approvals(desk: Desk, *, limit: int, cursor: str | None) -> Page[ApprovalVie
 
 
 def refunds(desk: Desk, *, status: str | None, limit: int, cursor: str | None) -> Page[RefundView]:
-    """The ledger, by id, which is by the start of each refund's run."""
-    query = select(Refund).filter_by(**_given(status=status)).order_by(col(Refund.id))
+    """The ledger, newest first."""
+    order = (col(Refund.created_at), col(Refund.id))
+    query = select(Refund).order_by(*(column.desc() for column in order))
     with desk.db.read() as session:
-        rows, more = _rows(session, query.where(Refund.id > (cursor or "")), limit)
+        if cursor:
+            query = query.where(tuple_(*order) < (_at(session, Refund, cursor).created_at, cursor))
+        rows, more = _rows(session, query.filter_by(status=status) if status else query, limit)
         following = rows[-1].id if more else None
         return Page(items=[RefundView.of(row) for row in rows], next_cursor=following)
 
@@ -104,7 +155,3 @@ def _at(session: Session, table: type[Row], cursor: str) -> Row:
 def _rows(session: Session, query: SelectOfScalar[Row], limit: int) -> tuple[Sequence[Row], bool]:
     rows = session.exec(query.limit(limit + 1)).all()
     return rows[:limit], len(rows) > limit
-
-
-def _given(**filters: Any) -> dict[str, Any]:
-    return {name: value for name, value in filters.items() if value}

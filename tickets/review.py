@@ -1,47 +1,108 @@
-"""What an operator does to a ticket."""
+"""What an operator does to a ticket. `seen` is the revision that they were looking at."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from decimal import Decimal
 
 from sqlmodel import Session
 
-from tickets import approvals, conversation, handover, journal, lifecycle
+from tickets import acting, approvals, audit, conversation, drafts, handover, journal, lifecycle
+from tickets.config.document import suggest
 from tickets.db.tables import Approval, Ticket
 from tickets.desk import Desk
 from tickets.domain.errors import Conflict, InputError, NotFound
 from tickets.domain.money import lowered
-from tickets.domain.tickets import Reason, Status
+from tickets.domain.tickets import Status
+
+MAX_AT_ONCE = 1_000
 
 
-def reply(desk: Desk, ticket_id: str, body: str, *, by: str) -> Ticket:
-    """Answer the customer. This takes the ticket over: their next message comes to an operator."""
+def claim(
+    desk: Desk, ticket_id: str, *, by: str, seen: int | None = None, force: bool = False
+) -> None:
+    """Keep other operators off a ticket. `force` takes it from whoever has it."""
     with desk.db.write() as session:
-        ticket = _act(session, desk, ticket_id, "reply", by)
-        if ticket.escalation_reason is None:
-            handover.hold(session, ticket, Reason.OPERATOR, f"Taken over by {by}.", by=by)
+        if force:
+            ticket = acting.current(session, ticket_id, seen)
+        else:
+            ticket = acting.turn(session, ticket_id, by, seen)
+        acting.log(session, ticket, by, "claim", taken_from=ticket.assignee)
+        ticket.assignee = by
+
+
+def unclaim(desk: Desk, ticket_id: str, *, by: str, seen: int | None = None) -> None:
+    with desk.db.write() as session:
+        ticket = acting.turn(session, ticket_id, by, seen)
+        acting.log(session, ticket, by, "unclaim")
+        ticket.assignee = None
+
+
+def reply(
+    desk: Desk, ticket_id: str, body: str, *, by: str, seen: int | None = None, close: bool = False
+) -> None:
+    """Answer the customer. Unless it closes the ticket, their next message comes to an operator."""
+    with desk.db.write() as session:
+        ticket = acting.turn(session, ticket_id, by, seen)
+        acting.log(session, ticket, by, "reply_and_resolve" if close else "reply")
+        acting.take_over(session, desk, ticket, by)
         conversation.add(session, ticket, "operator", body)
-        lifecycle.move(session, desk, ticket, Status.WAITING)
-    return ticket
+        if close:
+            handover.let_go(session, ticket)
+        lifecycle.move(session, desk, ticket, Status.RESOLVED if close else Status.WAITING)
 
 
-def resolve(desk: Desk, ticket_id: str, *, by: str) -> Ticket:
+def add_note(desk: Desk, ticket_id: str, body: str, *, by: str) -> None:
+    """Only operators see a note: neither the customer nor the model does. Anyone may add one."""
     with desk.db.write() as session:
-        ticket = _act(session, desk, ticket_id, "resolve", by)
-        _let_go(session, ticket)
+        ticket = lifecycle.locked(session, ticket_id)
+        ticket.touched = True
+        journal.record(session, ticket, "note", by, {"body": body})
+        audit.record(session, by, "note", ticket.id)
+
+
+def resolve(desk: Desk, ticket_id: str, *, by: str, seen: int | None = None) -> None:
+    with desk.db.write() as session:
+        ticket = acting.turn(session, ticket_id, by, seen)
+        acting.log(session, ticket, by, "resolve")
+        acting.stop_agent(session, desk, ticket, by)
+        handover.let_go(session, ticket)
         lifecycle.move(session, desk, ticket, Status.RESOLVED)
-    return ticket
 
 
-def release(desk: Desk, ticket_id: str, instruction: str | None = None, *, by: str) -> Ticket:
+def change_type(desk: Desk, ticket_id: str, name: str, *, by: str, seen: int | None = None) -> None:
+    """It applies from the next run."""
+    if name not in desk.config.types:
+        raise InputError(f"type: there is no type {name}. {suggest(name, desk.config.types)}")
+    with desk.db.write() as session:
+        ticket = acting.turn(session, ticket_id, by, seen)
+        acting.log(session, ticket, by, "change_type", was=ticket.type, type=name)
+        ticket.type = name
+
+
+def release(
+    desk: Desk, ticket_id: str, instruction: str | None = None, *, by: str, seen: int | None = None
+) -> None:
     """Hand a ticket back to the agent, with a new budget."""
     with desk.db.write() as session:
-        ticket = _act(session, desk, ticket_id, "release", by, instruction=instruction)
-        if ticket.escalation_reason is None:
+        ticket = acting.turn(session, ticket_id, by, seen)
+        if ticket.escalation_reason is None and ticket.waits_for != "draft":
             raise Conflict(f"The ticket is {ticket.status}, and no operator holds it.")
+        acting.log(session, ticket, by, "release", instruction=instruction or None)
+        acting.stop_agent(session, desk, ticket, by)
         answered = ticket.status == Status.WAITING and not instruction
-        _let_go(session, ticket)
+        handover.let_go(session, ticket)
         ticket.instruction = instruction or None
         lifecycle.move(session, desk, ticket, Status.WAITING if answered else Status.QUEUED)
-    return ticket
+
+
+def release_many(desk: Desk, ticket_ids: Iterable[str], *, by: str) -> list[str]:
+    """Those that were released. One that somebody else has, or has dealt with, is left alone."""
+    released = []
+    for ticket_id in ticket_ids:
+        with suppress(Conflict, NotFound):
+            release(desk, ticket_id, by=by)
+            released.append(ticket_id)
+    return released
 
 
 def decide(
@@ -50,25 +111,50 @@ def decide(
     *,
     approve: bool,
     by: str,
+    ceiling: Decimal | None = None,
     note: str | None = None,
     amount: Decimal | None = None,
-) -> Ticket:
-    """Approve or reject. The run resumes either way; `amount` may lower a refund."""
+    body: str | None = None,
+) -> str:
+    """Returns the ticket's id. `amount` lowers a refund, and `body` edits a draft."""
     with desk.db.write() as session:
-        approval = session.get(Approval, approval_id)
-        if approval is None:
-            raise NotFound(f"There is no approval {approval_id}.")
-        ticket = lifecycle.locked(session, approval.ticket_id)
-        session.refresh(approval)
-        if approval.status != "pending":
-            raise Conflict(f"This is already {approval.status}, by {approval.decided_by}.")
-        if approval.approver != "operator":
-            raise Conflict("This is the customer's to answer.")
+        ticket, approval = _pending(session, approval_id, by)
         if amount is not None:
             approval.amount = _lowered(session, approval, amount)
+        if body is not None and not approval.draft_of:
+            raise InputError("body: this approval is not for a draft.")
+        if approve and approval.amount is not None:
+            acting.check_ceiling(desk, ceiling, approval.amount, approval.arguments["currency"])
+        details = {"approval_id": approval.id, "tool": approval.tool, "amount": approval.amount}
+        acting.log(session, ticket, by, "approve" if approve else "reject", **details)
         approvals.decide(session, ticket, approval, "approved" if approve else "rejected", by, note)
-        lifecycle.move(session, desk, ticket, Status.QUEUED)
-    return ticket
+        ticket.assignee = None
+        if not approval.draft_of:
+            lifecycle.move(session, desk, ticket, Status.QUEUED)
+        elif approve:
+            drafts.send(session, desk, ticket, approval, body)
+        else:
+            acting.take_over(session, desk, ticket, by)
+            lifecycle.move(session, desk, ticket, Status.ESCALATED)
+    return ticket.id
+
+
+def mark_read(desk: Desk, ticket_id: str) -> None:
+    with desk.db.write() as session:
+        lifecycle.locked(session, ticket_id).unread = False
+
+
+def _pending(session: Session, approval_id: str, by: str) -> tuple[Ticket, Approval]:
+    approval = session.get(Approval, approval_id)
+    if approval is None:
+        raise NotFound(f"There is no approval {approval_id}.")
+    lifecycle.locked(session, approval.ticket_id)
+    session.refresh(approval)
+    if approval.status != "pending":
+        raise Conflict(f"This is already {approval.status}, by {approval.decided_by}.")
+    if approval.approver != "operator":
+        raise Conflict("This is the customer's to answer.")
+    return acting.turn(session, approval.ticket_id, by, None), approval
 
 
 def _lowered(session: Session, approval: Approval, amount: Decimal) -> Decimal:
@@ -78,22 +164,3 @@ def _lowered(session: Session, approval: Approval, amount: Decimal) -> Decimal:
     if agreed and amount != approval.amount:
         raise InputError("amount: the customer agreed to cancel for the whole amount.")
     return lowered(approval.amount, amount, approval.arguments["currency"])
-
-
-def _act(
-    session: Session, desk: Desk, ticket_id: str, action: str, by: str, **data: object
-) -> Ticket:
-    """Stop the agent. If it had moved money and not yet said so, the customer is told now."""
-    ticket = lifecycle.locked(session, ticket_id)
-    handover.end_run(session, ticket, by)
-    journal.record(session, ticket, "operator", action, {"by": by, **data})
-    ticket.unpaid = False
-    conversation.say(session, desk.config, ticket)
-    return ticket
-
-
-def _let_go(session: Session, ticket: Ticket) -> None:
-    """An operator has seen everything so far, so none of it escalates the ticket again."""
-    ticket.escalation_reason = ticket.escalation_summary = ticket.instruction = None
-    ticket.urgent, ticket.tokens, ticket.cost = False, 0, Decimal(0)
-    ticket.screened = conversation.messages(session, ticket.id)[-1].id

@@ -1,15 +1,16 @@
-"""Finding what nobody is working on: lost messages, dead workers and forgotten approvals."""
+"""What nobody is working on: lost messages, dead workers, forgotten approvals and timers."""
 
 from collections.abc import Sequence
 
 from sqlmodel import Session, col, select
 
-from tickets import approvals, handover, lifecycle
+from tickets import approvals, deadlines, handover, journal, ledger, lifecycle
 from tickets.db.database import after_commit
 from tickets.db.tables import Approval, Ticket
 from tickets.desk import Desk
 from tickets.domain.clock import after, now
-from tickets.domain.tickets import Reason
+from tickets.domain.refunds import OWNERS
+from tickets.domain.tickets import Reason, Status
 from tickets.stops import Escalate
 
 _BATCH = 20
@@ -22,6 +23,22 @@ def wake_overdue(session: Session, desk: Desk, limit: int) -> None:
     for ticket in tickets:
         ticket.sweep_at = after(desk.settings.worker.lease_seconds)
     after_commit(session, lambda: list(map(desk.wake, tickets)))
+
+
+def ring_timers(session: Session, desk: Desk) -> None:
+    """Raise an alert for what has become overdue, and close what waits on a silent customer."""
+    query = select(Ticket).where(col(Ticket.timer_at) <= now()).order_by(col(Ticket.timer_at))
+    for ticket in session.exec(query.limit(_BATCH).with_for_update(skip_locked=True)).all():
+        ticket.timer_at = None
+        if ticket.deadline:
+            deadlines.alert(session, desk, ticket, "is overdue")
+        elif any(row.status in OWNERS for row in ledger.of_ticket(session, ticket.id)):
+            deadlines.refresh(session, desk, ticket)
+        else:
+            journal.record(session, ticket, "closed", "no_answer")
+            handover.end_run(session, ticket, "deskhand")
+            handover.let_go(session, ticket)
+            lifecycle.move(session, desk, ticket, Status.RESOLVED)
 
 
 def overdue_approvals(session: Session, desk: Desk) -> Sequence[Approval]:

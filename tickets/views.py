@@ -35,6 +35,8 @@ class ApprovalView(BaseModel, from_attributes=True):
     approver: Literal["operator", "customer"]
     reasons: list[str]
     amount: Decimal | None
+    evidence: dict[str, Any]
+    draft_of: str | None
     note: str | None
     decided_by: str | None
     decided_at: datetime | None
@@ -99,6 +101,15 @@ class StepView(BaseModel, from_attributes=True):
         return view
 
 
+class AuditView(BaseModel, from_attributes=True):
+    id: int
+    actor: str
+    action: str
+    ticket_id: str | None
+    details: dict[str, Any]
+    created_at: datetime
+
+
 class TicketView(BaseModel):
     id: str
     external_id: str | None
@@ -108,6 +119,12 @@ class TicketView(BaseModel):
     customer: Customer
     urgent: bool
     simulated: bool
+    source: str
+    assignee: str | None
+    waits_for: str | None
+    deadline: datetime | None
+    revision: int
+    unread: bool
     messages: list[MessageView]
     escalation: EscalationView | None
     approvals: list[ApprovalView]

@@ -60,7 +60,7 @@ def test_on_the_file_shop_a_person_pays_and_only_then_is_money_called_sent(rig):
     ticket = rig.run(refund(), "I have refunded you.", "Your refund is approved.")
     assert (ledger(ticket), ticket.refunds[0].owner) == ([("100.00", "to_pay")], "operator")
     assert "refunded" not in replies(ticket)[0].lower()
-    assert "waits for a person" in rig.alerts()[0]
+    assert "needs an operator: to_pay" in rig.alerts()[0]
     operate.settle(rig.desk, ticket.refunds[0].id, paid=True, by="ana")
     assert replies(rig.ticket(ticket.id))[1].startswith("Refunded: 100.00 USD")
     with pytest.raises(Conflict):

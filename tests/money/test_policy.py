@@ -41,6 +41,7 @@ def verdict(proposal=(), facts=(), rules=(), **order_changes):
         ({"placed_at": None, "rules": {"window_days": None}}, "100.00"),
         ({"placed_at": now() - timedelta(90), "delivered_at": now() - timedelta(29)}, "100.00"),
         ({"facts": {"shop_day": Decimal(900)}}, "100.00"),
+        ({"facts": {"proposed_elsewhere": True}}, "100.00"),
     ],
 )
 def test_what_is_paid(case, amount):
@@ -92,7 +93,6 @@ def test_what_is_refused(case, reason):
         ({"facts": {"by_rules": True}}, "rules model"),
         ({"facts": {"paused": True}}, "paused"),
         ({"facts": {"always_ask": True}}, "needs an operator"),
-        ({"facts": {"proposed_elsewhere": True}}, "Another ticket"),
         ({"facts": {"in_doubt": True}}, "may still turn up"),
         ({"facts": {"rejected_before": True}}, "rejected"),
     ],

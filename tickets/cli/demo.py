@@ -1,6 +1,8 @@
 """`deskhand demo`. It uses the bundled config and a throwaway database, so never a real shop."""
 
 import logging
+import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,8 +10,10 @@ from tempfile import TemporaryDirectory
 from pydantic import SecretStr
 
 from tickets import intake, review
+from tickets.accounts import manage
 from tickets.cli import display
 from tickets.cli.display import out
+from tickets.cli.serve import listen, serve
 from tickets.cli.waiting import views, wait_for
 from tickets.config.environment import BUNDLED_CONFIG, Environment
 from tickets.config.load import load_config
@@ -37,7 +41,20 @@ def run_demo() -> None:
             tickets = _show(desk, dict.fromkeys(ids, 0))
             _play_the_people(desk, tickets)
             out.print(display.totals(display.tally(views(desk, ids))))
-    out.print("Next: `deskhand init`, then `deskhand run` on a file of your own tickets.")
+            out.print("Next: `deskhand init`, then `deskhand run` on a file of your own tickets.")
+            if sys.stdin.isatty() and sys.stdout.isatty():
+                _open_console(desk)
+
+
+def _open_console(desk: Desk) -> None:
+    with listen("127.0.0.1", 0) as listener, suppress(KeyboardInterrupt):
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        link = f"{address}/sign-in/link?token={manage.guest_link(desk, 'demo')}"
+        out.print(
+            f"\nThe console is open until Ctrl-C. This link signs you in once:\n{link}",
+            soft_wrap=True,
+        )
+        serve(desk, None, listener)
 
 
 def _play_the_people(desk: Desk, tickets: list[TicketView]) -> None:

@@ -2,22 +2,20 @@
 
 import asyncio
 import csv
-import getpass
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from decimal import Decimal, InvalidOperation
 
 import httpx2
 from sqlmodel import select
 
 from tickets import reading
 from tickets.cli import display
+from tickets.cli.accounts import amount_option
 from tickets.cli.display import err, out
-from tickets.cli.opening import quiet_desk
+from tickets.cli.opening import operator_name, quiet_desk
 from tickets.db.tables import Refund
 from tickets.desk import Desk
-from tickets.domain.errors import InputError
 from tickets.refunds import operate
 from tickets.refunds.reconcile import differences
 from tickets.refunds.record import name
@@ -58,28 +56,23 @@ def reconcile(*, as_json: bool) -> int:
 
 def set_paused(paused: bool) -> None:
     with quiet_desk() as desk:
-        operate.set_paused(desk, paused, by=_operator())
+        operate.set_paused(desk, paused, by=operator_name())
     print("Every refund now needs an operator." if paused else "Automatic refunds are allowed.")
 
 
 def settle(refund_id: str, *, paid: bool, amount: str | None, note: str | None) -> None:
-    try:
-        part = None if amount is None else Decimal(amount)
-    except InvalidOperation:
-        raise InputError(f"--amount {amount}: write a number such as 12.50") from None
+    part = amount_option("--amount", amount)
     with quiet_desk() as desk:
-        refund = operate.settle(desk, refund_id, paid=paid, amount=part, note=note, by=_operator())
+        refund = operate.settle(
+            desk, refund_id, paid=paid, amount=part, note=note, by=operator_name()
+        )
     print(f"{name(refund)} is now {refund.status}.")
 
 
 def receive(refund_id: str) -> None:
     with quiet_desk() as desk:
-        refund = operate.receive_return(desk, refund_id, by=_operator())
+        refund = operate.receive_return(desk, refund_id, by=operator_name())
     print(f"{name(refund)} is due. A running worker or server will send it.")
-
-
-def _operator() -> str:
-    return f"cli:{getpass.getuser()}"
 
 
 def _every_row(desk: Desk, status: str | None) -> Iterator[RefundView]:

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from tickets.cli import accounts
 from tickets.domain.errors import Conflict, DatabaseDown, InputError, NotFound
 from tickets.domain.refunds import RefundStatus
 
@@ -19,6 +20,8 @@ app = typer.Typer(
 )
 refunds_app = typer.Typer()
 app.add_typer(refunds_app, name="refunds")
+app.add_typer(accounts.operators_app, name="operators")
+app.add_typer(accounts.keys_app, name="keys")
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object per line.")]
 Columns = Annotated[
@@ -41,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 @app.command()
 def demo() -> None:
-    """Work the sample tickets in a state of their own, and show what happened."""
+    """Work the sample tickets in a state of their own. In a terminal, then serve the console."""
     from tickets.cli.demo import run_demo
 
     run_demo()
@@ -96,7 +99,7 @@ def show(ticket: Annotated[str, Argument(help="A ticket's id.")]) -> None:
 
 @app.command()
 def serve(host: str = "127.0.0.1", port: Annotated[int, Option(min=0, max=65535)] = 8000) -> None:
-    """Serve the API. With no broker URL, also work the tickets."""
+    """Serve the API and the console. With no broker URL, also work the tickets."""
     from tickets.cli.serve import serve_api
 
     serve_api(host, port)

@@ -1,5 +1,6 @@
 """How commands find their config, logs and database."""
 
+import getpass
 import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -15,6 +16,11 @@ def configured(level: int = logging.WARNING) -> tuple[Environment, Config]:
     config = load_config(environment.config_folder)
     configure_logs(level, customer_text=config.settings.logs.customer_text)
     return environment, config
+
+
+def operator_name() -> str:
+    """Who the audit log says is at the command line."""
+    return f"cli:{getpass.getuser()}"
 
 
 @contextmanager

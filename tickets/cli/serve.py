@@ -10,29 +10,32 @@ import uvicorn
 from tickets.cli import display
 from tickets.cli.display import err
 from tickets.cli.opening import configured
+from tickets.desk import Desk
 from tickets.domain.errors import InputError
 from tickets.jobs.start import running_desk, worker_app
 
 
 def serve_api(host: str, port: int) -> None:
-    from tickets.web.app import create_app
-
     environment, config = configured(logging.INFO)
     key = environment.api_key.get_secret_value() if environment.api_key else None
+    with running_desk(environment, config) as desk, listen(host, port) as listener:
+        display.model_notice(config)
+        err.print(f"Serving on http://{host}:{listener.getsockname()[1]}")
+        serve(desk, key, listener)
+
+
+def serve(desk: Desk, api_key: str | None, listener: socket.socket) -> None:
+    from tickets.web.app import create_app
+
     # Uvicorn raises SIGTERM again once it has stopped, which would skip the worker's drain.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with running_desk(environment, config) as desk, _listen(host, port) as listener:
-        display.model_notice(config)
-        if not key:
-            err.print("DESKHAND_API_KEY is not set, so the API refuses every call.", style="yellow")
-        err.print(f"Serving on http://{host}:{listener.getsockname()[1]} (API reference at /docs)")
-        server = uvicorn.Config(
-            create_app(desk, key), log_config=None, timeout_graceful_shutdown=10
-        )
-        uvicorn.Server(server).run([listener])
+    server = uvicorn.Config(
+        create_app(desk, api_key), log_config=None, timeout_graceful_shutdown=10
+    )
+    uvicorn.Server(server).run([listener])
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)

@@ -101,7 +101,7 @@ class Document:
             if tagged:
                 sections = tagged
                 continue
-            place += (part,)
+            place += (part,) if part != "[key]" else ()
             fields = sections[0].model_fields if sections else {}
             if part in fields:
                 sections = _sections(fields[part].annotation)

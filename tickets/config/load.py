@@ -10,6 +10,7 @@ from pathlib import Path
 from tickets.config import messages
 from tickets.config.document import Document, suggest
 from tickets.config.environment import BUNDLED_CONFIG
+from tickets.config.hours import Calendar
 from tickets.config.schema import ModelConfig, Settings, TicketType
 from tickets.domain.errors import InputError
 
@@ -33,6 +34,15 @@ class Config:
         return (
             self.settings.default_type or ("inquiry" in self.types and "inquiry") or min(self.types)
         )
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        settings = self.settings
+        return Calendar(settings.timezone, settings.business_hours, settings.holidays)
+
+    def drafts(self, type_name: str | None) -> bool:
+        """Whether this type's replies and writes are held for an operator."""
+        return type_name in self.types and self.types[type_name].mode == "draft"
 
     def message(self, language: str, name: str, **values: object) -> str:
         """One of the fixed messages: the shop's wording, else ours, else ours in English."""

@@ -5,6 +5,7 @@ from string import Formatter
 ENGLISH = {
     "signature": "This reply is automatic. Ask for a person at any time.",
     "handover": "I have passed your request to a colleague, who will reply to you here.",
+    "closed": "Our team is away at the moment, and is back on {opens}.",
     "try_later": (
         "We cannot finish this right now because of a technical problem. "
         "We will come back to you; there is no need to write again."
@@ -44,6 +45,7 @@ ENGLISH = {
 CHINESE = {
     "signature": "此回复由系统自动生成，如需人工客服请随时告知。",
     "handover": "已为您转交人工客服，同事会在这里回复您。",
+    "closed": "现在是非工作时间，同事将于 {opens} 开始处理。",
     "try_later": "由于技术故障，我们暂时无法处理完毕。稍后会主动回复您，您无需再次留言。",
     "under_review": "您的申请正在由同事审核，有结果后我们会立即通知您。",
     "confirm_refund": "是否为订单 {order} 退款 {amount}？请回复“是”或“否”。",

@@ -1,5 +1,6 @@
 """The keys of deskhand.yaml and of a ticket type's file."""
 
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -16,6 +17,7 @@ from pydantic import (
     model_validator,
 )
 
+from tickets.config.hours import Day, Spans, some_open
 from tickets.domain.money import Amount, Currency
 from tickets.text.customer import URGENT_TOPICS
 
@@ -127,6 +129,12 @@ class Limits(Section):
     token_spike: Annotated[float, Field(gt=1)] | None = 4
 
 
+class Deadlines(Section):
+    hours: Annotated[float, Field(gt=0, le=1000)] = 8
+    urgent_hours: Annotated[float, Field(gt=0, le=1000)] = 1
+    close_after_days: Annotated[float, Field(gt=0, le=3650)] | None = 7
+
+
 class Alerts(Section):
     webhook_url: HttpUrl | None = None
 
@@ -144,6 +152,9 @@ class Settings(Section):
 
     shop_name: str = "the shop"
     timezone: ZoneInfo = ZoneInfo("UTC")
+    business_hours: Annotated[dict[Day, Spans], AfterValidator(some_open)] | None = None
+    holidays: frozenset[date] = frozenset()
+    console_url: HttpUrl | None = None
     language: str = "en"
     models: dict[str, ModelConfig] = {"default": ModelConfig()}
     shop: Annotated[
@@ -158,6 +169,7 @@ class Settings(Section):
     breaker: BreakerConfig = BreakerConfig()
     worker: WorkerConfig = WorkerConfig()
     limits: Limits = Limits()
+    deadlines: Deadlines = Deadlines()
     alerts: Alerts = Alerts()
     logs: Logs = Logs()
     urgent_topics: dict[str, list[Annotated[str, Field(min_length=1)]]] = URGENT_TOPICS
@@ -180,6 +192,7 @@ class TicketType(Section):
     examples: tuple[str, ...] = ()
     instructions: str = ""
     tools: tuple[Annotated[ToolUse, BeforeValidator(_name_alone)], ...] = ()
+    mode: Literal["auto", "draft"] = "auto"
     model: str = "default"
     temperature: Temperature | None = None
     max_tokens: Count | None = None

@@ -29,6 +29,7 @@ class Ticket(SQLModel, table=True):
         Index("ix_tickets_order", "urgent", "id"),
         Index("ix_tickets_status", "status", "urgent", "id"),
         Index("ix_tickets_type", "type", "urgent", "id"),
+        Index("ix_tickets_customer", "email_key", "id"),
     )
 
     id: str = Field(default_factory=new_id, primary_key=True)
@@ -38,6 +39,7 @@ class Ticket(SQLModel, table=True):
     type: str | None = None
     subject: str | None = _text(None)
     email: str | None = None
+    email_key: str | None = None
     name: str | None = _text(None)
     verified: bool
     language: str
@@ -46,7 +48,7 @@ class Ticket(SQLModel, table=True):
     escalation_reason: str | None = None
     escalation_summary: str | None = _text(None)
     instruction: str | None = _text(None)
-    created_at: datetime = Field(default_factory=now)
+    created_at: datetime = Field(default_factory=now, index=True)
     updated_at: datetime = Field(default_factory=now)
 
     # Ids of customer messages: the newest that calls for an answer, the newest that the open run
@@ -69,6 +71,24 @@ class Ticket(SQLModel, table=True):
     # Spent since an operator last released the ticket.
     tokens: int = Field(default=0, sa_type=BigInteger)
     cost: Decimal = Field(default=Decimal(0), sa_type=Money(9))
+
+    # Set while it needs a person. `place` sorts the operators' queue.
+    waits_for: str | None = Field(default=None, index=True)
+    deadline: datetime | None = None
+    place: str | None = Field(default=None, index=True)
+    # When it becomes overdue or, with no deadline, when it closes for silence.
+    timer_at: datetime | None = Field(default=None, index=True)
+    assignee: str | None = Field(default=None, index=True)
+    unread: bool = True
+    # Counts what operators and the customer do, so that an action on a stale page is noticed.
+    revision: int = 0
+    revised_by: str | None = None
+
+    first_reply_at: datetime | None = None
+    resolved_at: datetime | None = None
+    reopened: bool = False
+    touched: bool = False
+    total_cost: Decimal = Field(default=Decimal(0), sa_type=Money(9))
 
     @property
     def customer(self) -> Customer:
@@ -104,7 +124,10 @@ class Step(SQLModel, table=True):
     """A journal entry. One with a position is replayed; one without is only a record."""
 
     __tablename__: ClassVar[Any] = "steps"
-    __table_args__ = (UniqueConstraint("run_id", "position", name="uq_steps_position"),)
+    __table_args__ = (
+        UniqueConstraint("run_id", "position", name="uq_steps_position"),
+        Index("ix_steps_kind", "kind", "created_at"),
+    )
 
     id: int = _serial()
     ticket_id: str = Field(foreign_key="tickets.id", index=True)
@@ -139,13 +162,19 @@ class Approval(SQLModel, table=True):
     # Set for a refund. An operator may lower it.
     amount: Decimal | None = Field(default=None, sa_type=Money(4))
     order_key: str | None = Field(default=None, sa_type=Text, index=True)
+    # The order as policy saw it.
+    evidence: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    # For a reply held in draft mode: its ticket's type, and whether an operator changed it.
+    draft_of: str | None = Field(default=None, index=True)
+    edited: bool = False
     status: str = "pending"
     used: bool = False
     note: str | None = _text(None)
     decided_by: str | None = None
     decided_at: datetime | None = None
-    queued_at: datetime = Field(default_factory=now)
     created_at: datetime = Field(default_factory=now)
+    # Earlier than `created_at` if it has kept the place of a voided one.
+    queued_at: datetime = Field(default_factory=now)
 
 
 class Refund(SQLModel, table=True):
@@ -212,3 +241,49 @@ class Switch(SQLModel, table=True):
     engaged: bool
     changed_by: str
     changed_at: datetime = Field(default_factory=now)
+
+
+class Account(SQLModel, table=True):
+    """An operator, or an API key. Neither is ever deleted, since the audit log names them."""
+
+    __tablename__: ClassVar[Any] = "accounts"
+
+    name: str = Field(primary_key=True)
+    # An operator has a role and a password; a key has scopes.
+    role: str | None = None
+    password_hash: str | None = None
+    scopes: list[str] = Field(default_factory=list, sa_type=JSON)
+    ceiling: Decimal | None = Field(default=None, sa_type=Money(4))
+    disabled: bool = False
+    created_at: datetime = Field(default_factory=now)
+
+
+class Secret(SQLModel, table=True):
+    """The digest of a session's cookie, a sign-in link or an API key."""
+
+    __tablename__: ClassVar[Any] = "secrets"
+
+    digest: str = Field(primary_key=True)
+    kind: str
+    account: str = Field(foreign_key="accounts.name", index=True)
+    expires_at: datetime | None = None
+
+
+class SignInAttempt(SQLModel, table=True):
+    __tablename__: ClassVar[Any] = "sign_in_attempts"
+
+    id: int = _serial()
+    name: str = _text()
+    address: str
+    created_at: datetime = Field(default_factory=now, index=True)
+
+
+class AuditEntry(SQLModel, table=True):
+    __tablename__: ClassVar[Any] = "audit"
+
+    id: int = _serial()
+    actor: str
+    action: str
+    ticket_id: str | None = None
+    details: dict[str, Any] = Field(sa_type=JSON)
+    created_at: datetime = Field(default_factory=now)

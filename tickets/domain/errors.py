@@ -9,6 +9,10 @@ class NotFound(Exception):
     """There is no such ticket, approval or refund."""
 
 
+class Forbidden(Exception):
+    """The caller is known, and may not do this."""
+
+
 class Conflict(Exception):
     """The request does not fit the present state; usually someone else acted first."""
 
@@ -35,3 +39,11 @@ class OutcomeUnknown(TransientError):
 
 class PermanentError(Exception):
     """A call was turned away and will be again, such as for a wrong key."""
+
+
+class Unavailable(Exception):
+    """An operator's request needs a service that does not answer. Nothing was done."""
+
+
+class Throttled(Exception):
+    """Too many attempts."""

@@ -36,6 +36,7 @@ async def sweep_forever(services: Services, free_slots: Callable[[], int]) -> No
 
     await asyncio.gather(
         repeat(tickets),
+        repeat(lambda: desk.db.transact(sweeping.ring_timers, desk)),
         repeat(lambda: expire_approvals(services)),
         repeat(lambda: tend_refunds(services)),
         repeat(lambda: outbox.deliver(desk, services.http)),

@@ -2,9 +2,9 @@
 
 from decimal import Decimal
 
-from tickets import ledger, lifecycle, outbox
+from tickets import acting, audit, ledger, lifecycle, outbox
 from tickets.db.database import lock
-from tickets.db.tables import Refund, Switch
+from tickets.db.tables import Refund, Switch, Ticket
 from tickets.desk import Desk
 from tickets.domain.errors import Conflict
 from tickets.domain.money import lowered
@@ -27,9 +27,10 @@ def settle(
     with desk.db.write() as session:
         ticket, refund = record.locked(session, refund_id)
         if OWNERS.get(refund.status) != "operator":
-            raise Conflict(f"{record.name(refund)} is {refund.status}, so it cannot be settled.")
+            raise _not_open(ticket, refund)
         if paid and amount is not None:
             refund.amount = lowered(refund.amount, amount, refund.currency)
+        acting.log(session, ticket, by, "settle", refund_id=refund.id, paid=paid, amount=amount)
         status = RefundStatus.PAID if paid else RefundStatus.FAILED
         outcome = Outcome(status, note, in_doubt=refund.status == RefundStatus.UNKNOWN)
         record.record(session, desk, ticket, refund, outcome, by)
@@ -46,12 +47,18 @@ def receive_return(desk: Desk, refund_id: str, *, by: str) -> Refund:
     with desk.db.write() as session:
         ticket, refund = record.locked(session, refund_id)
         if refund.status != RefundStatus.AWAITING_RETURN:
-            raise Conflict(f"{record.name(refund)} is {refund.status}, not waiting for a return.")
+            raise _not_open(ticket, refund)
+        acting.log(session, ticket, by, "receive_return", refund_id=refund.id)
         record.record(session, desk, ticket, refund, Outcome(RefundStatus.DUE), by)
         idle = ticket.status == Status.WAITING and not (ticket.run_id or ticket.escalation_reason)
         if idle and not ledger.awaits_return(session, ticket.id):
             lifecycle.move(session, desk, ticket, Status.RESOLVED)
     return refund
+
+
+def _not_open(ticket: Ticket, refund: Refund) -> Conflict:
+    last = f" The last to act on the ticket was {ticket.revised_by}."
+    return Conflict(f"{record.name(refund)} is {refund.status}, so that cannot be done.{last}")
 
 
 def set_paused(desk: Desk, paused: bool, *, by: str) -> None:
@@ -61,5 +68,6 @@ def set_paused(desk: Desk, paused: bool, *, by: str) -> None:
         lock(session, "budgets")
         if ledger.paused(session) != paused:
             session.merge(Switch(name=ledger.PAUSE, engaged=paused, changed_by=by))
+            audit.record(session, by, "pause_refunds" if paused else "resume_refunds")
             verb = "paused" if paused else "resumed"
             outbox.alert(session, desk, f"Automatic refunds were {verb} by {by}.")

@@ -14,13 +14,14 @@ from tickets.desk import Desk
 from tickets.domain.errors import Refusal
 from tickets.domain.money import exact, spell
 from tickets.domain.orders import order_key
-from tickets.domain.refunds import Outcome, Proposal, RefundResult, RefundStatus
+from tickets.domain.refunds import Proposal, RefundResult, RefundStatus
 from tickets.domain.tickets import Reason
 from tickets.refunds import balance, record, send
 from tickets.retry import Caller
 from tickets.services import Services
 from tickets.stops import Superseded
 
+_EVIDENCE = {"status", "total", "items", "placed_at", "delivered_at"}
 _RESULTS: dict[str, str] = {
     RefundStatus.PAID: "{amount} was refunded.",
     RefundStatus.SIMULATED: "{amount} was refunded.",
@@ -143,38 +144,19 @@ def _reserve(
             reasons=[] if confirm else list(verdict.reasons),
             amount=verdict.amount,
             order_key=order_key(order.id),
+            evidence={
+                **order.model_dump(mode="json", include=_EVIDENCE),
+                "left": str(exact(facts.left, order.currency)),
+                "return_first": verdict.return_first,
+            },
         )
         raise approvals.request(session, ticket, wanted)
     for approval in granted.values():
         approval.used = True
     status = RefundStatus.AWAITING_RETURN if verdict.return_first else RefundStatus.SENDING
-    if ticket.simulated:
-        status = RefundStatus.SIMULATED
-    refund = Refund(
-        id=request.key,
-        ticket_id=ticket.id,
-        order_id=order.id,
-        order_key=order_key(order.id),
-        email=str(ticket.email).lower(),
-        amount=verdict.amount,
-        currency=order.currency,
-        reason=proposal.reason,
-        item_ids=list(proposal.item_ids),
-        cancel=proposal.cancel,
-        status=status,
-        simulated=ticket.simulated,
-        refunded_by_others=by_others,
-        approved_by=granted["operator"].decided_by if "operator" in granted else None,
-    )
-    session.add(refund)
-    ledger.mark(session, ticket, refund, Outcome(status), desk.settings)
-    for rival in approvals.on_order(session, refund.order_key):
-        if rival.status == "pending" and not ticket.simulated:
-            since = (
-                f"Since this was proposed, {spell(refund.amount, refund.currency)} was refunded."
-            )
-            rival.reasons = [*rival.reasons, since]
-    return refund
+    by = granted["operator"].decided_by if "operator" in granted else None
+    row = record.Entry(request.key, order, proposal, verdict.amount, by_others, by)
+    return record.reserve(session, desk, ticket, row, status)
 
 
 def _with_limits(
@@ -185,17 +167,17 @@ def _with_limits(
     if rules.per_day is not None:
         facts = replace(facts, shop_day=ledger.last_day(session, ticket, rules.currency))
     key = order_key(facts.order.id)
-    others = {approval.status for approval in approvals.on_order(session, key)}
+    others = approvals.on_order(session, key)
     return replace(
         facts,
         customer_day=ledger.last_day(session, ticket, rules.currency, ticket.email),
-        rejected_before="rejected" in others,
-        proposed_elsewhere="pending" in others,
+        rejected_before=any(a.status == "rejected" and a.ticket_id == ticket.id for a in others),
+        proposed_elsewhere=any(approval.status == "pending" for approval in others),
         in_doubt=ledger.in_doubt(session, key),
         paused=ledger.paused(session),
         named_sums=request.named_sums,
         by_rules=request.by_rules,
-        always_ask=request.approval == "operator",
+        always_ask=request.approval == "operator" or desk.config.drafts(ticket.type),
     )
 
 

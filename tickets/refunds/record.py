@@ -1,15 +1,61 @@
 """Storing what became of a refund, and who must hear of it."""
 
+from dataclasses import dataclass
+from decimal import Decimal
+
 from sqlmodel import Session
 
-from tickets import conversation, handover, ledger, lifecycle, outbox
+from tickets import approvals, conversation, deadlines, handover, ledger, lifecycle
 from tickets.db.tables import Refund, Ticket
 from tickets.desk import Desk
 from tickets.domain.errors import NotFound
 from tickets.domain.money import spell
-from tickets.domain.refunds import Outcome, RefundStatus
+from tickets.domain.orders import Order, order_key
+from tickets.domain.refunds import Outcome, Proposal, RefundStatus
 from tickets.domain.tickets import ACTIVE, Reason
 from tickets.stops import Escalate
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What policy has let through."""
+
+    key: str
+    order: Order
+    proposal: Proposal
+    amount: Decimal
+    refunded_by_others: Decimal
+    approved_by: str | None
+
+
+def reserve(
+    session: Session, desk: Desk, ticket: Ticket, entry: Entry, status: RefundStatus
+) -> Refund:
+    """Add a row, under the order's lock."""
+    order, proposal = entry.order, entry.proposal
+    refund = Refund(
+        id=entry.key,
+        ticket_id=ticket.id,
+        order_id=order.id,
+        order_key=order_key(order.id),
+        email=str(ticket.email_key),
+        amount=entry.amount,
+        currency=order.currency,
+        reason=proposal.reason,
+        item_ids=list(proposal.item_ids),
+        cancel=proposal.cancel,
+        status=RefundStatus.SIMULATED if ticket.simulated else status,
+        simulated=ticket.simulated,
+        refunded_by_others=entry.refunded_by_others,
+        approved_by=entry.approved_by,
+    )
+    session.add(refund)
+    ledger.mark(session, ticket, refund, Outcome(RefundStatus(refund.status)), desk.settings)
+    since = f"Since this was proposed, {spell(refund.amount, refund.currency)} was refunded."
+    for rival in approvals.on_order(session, refund.order_key):
+        if rival.status == "pending" and not ticket.simulated:
+            rival.reasons = [*rival.reasons, since]
+    return refund
 
 
 def locked(session: Session, refund_id: str) -> tuple[Ticket, Refund]:
@@ -30,8 +76,6 @@ def record(
     by: str = "deskhand",
 ) -> None:
     ledger.mark(session, ticket, refund, outcome, desk.settings, by)
-    if outcome.status == RefundStatus.TO_PAY:
-        outbox.alert(session, desk, f"{name(refund)} waits for a person to pay it.", ticket.id)
 
 
 def trouble(refund: Refund) -> Escalate | None:
@@ -50,6 +94,7 @@ def announce(session: Session, desk: Desk, ticket: Ticket, stop: Escalate | None
         handover.escalate(session, desk, ticket, stop)
     elif ticket.status not in ACTIVE:
         conversation.say(session, desk.config, ticket)
+        deadlines.refresh(session, desk, ticket)
 
 
 def name(refund: Refund) -> str:

@@ -54,7 +54,7 @@ def brief(session: Session, services: Services, ticket: Ticket, type_name: str) 
     context = [f"Today is {today:%A %Y-%m-%d}.", *_customer(ticket), *_so_far(session, ticket)]
     named_orders, named_sums = find_order_ids(said), sorted(find_sums(said))
     if "refund_order" in names and not named_sums:
-        context.append("They name no sum of money, so never pass an amount.")
+        context.append("They name no sum. To refund a whole order, pass only order_id and reason.")
     if "list_orders" in names and ticket.verified and not named_orders:
         context.append("They give no order number. Do not ask for it: list_orders finds it.")
     signature = config.message(ticket.language, "signature")
@@ -96,7 +96,8 @@ def _so_far(session: Session, ticket: Ticket) -> Iterator[str]:
     steps = journal.steps(session, ticket.id)
     answered = max((step.created_at for step in steps if step.kind == "reply"), default=None)
     for approval in approvals.of_ticket(session, ticket.id):
-        if approval.status == "void" and not (answered and answered > approval.created_at):
+        overtaken = approval.draft_of or (answered and answered > approval.created_at)
+        if approval.status == "void" and not overtaken:
             given, what = approval.arguments, _call(approval.tool, approval.arguments)
             if approval.amount is not None:
                 amount = spell(approval.amount, given["currency"])

@@ -100,8 +100,14 @@ def _use(run: Run, name: str) -> ToolUse | None:
     """How today's config lets this run use a tool that it was offered."""
     if name in ALWAYS_OFFERED:
         return ToolUse(name=name)
-    kind = run.services.desk.config.types.get(run.briefing.type)
-    return next((use for use in kind.tools if use.name == name), None) if kind else None
+    config = run.services.desk.config
+    kind = config.types.get(run.briefing.type)
+    use = next((use for use in kind.tools if use.name == name), None) if kind else None
+    if use and config.drafts(run.lease.ticket.type):
+        traits = run.services.tools[name].traits
+        if traits.writes or traits.refunds or use.approval:
+            return ToolUse(name=name, approval="operator")
+    return use
 
 
 def _refuse_repeat(run: Run, tool: Tool, arguments: dict[str, Any]) -> None:

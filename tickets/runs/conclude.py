@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from sqlmodel import Session
 
-from tickets import conversation, handover, journal, ledger, lifecycle
+from tickets import conversation, drafts, handover, journal, ledger, lifecycle
 from tickets.config.load import Config
 from tickets.db.tables import Approval, Ticket
 from tickets.desk import Desk
@@ -41,10 +41,12 @@ def _escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> N
 def _answer(session: Session, desk: Desk, ticket: Ticket, answer: Answer) -> None:
     journal.record(session, ticket, "reply", "question" if answer.waits else "answer")
     handover.end_run(session, ticket, "deskhand")
-    conversation.say(session, desk.config, ticket, answer.text)
     ticket.instruction = None
-    waits = answer.waits or ledger.awaits_return(session, ticket.id)
-    lifecycle.move(session, desk, ticket, Status.WAITING if waits else Status.RESOLVED)
+    if desk.config.drafts(ticket.type):
+        drafts.hold(session, desk, ticket, answer)
+    else:
+        conversation.say(session, desk.config, ticket, answer.text)
+        drafts.rest(session, desk, ticket, waits=answer.waits)
 
 
 def _later(session: Session, desk: Desk, ticket: Ticket, stop: Later) -> None:
@@ -70,15 +72,15 @@ def _park(session: Session, desk: Desk, ticket: Ticket, approval: Approval) -> N
     journal.record(session, ticket, "approval", "pending", details)
     if approval.amount is not None:
         ticket.unpaid = approval.approver == "operator"  # A question says so itself.
-    conversation.say(session, desk.config, ticket, _wording(desk.config, ticket.language, approval))
+    conversation.say(session, desk.config, ticket, _wording(desk.config, ticket, approval))
     status = Status.WAITING if approval.approver == "customer" else Status.NEEDS_APPROVAL
     lifecycle.move(session, desk, ticket, status)
 
 
-def _wording(config: Config, language: str, approval: Approval) -> str:
-    arguments = approval.arguments
+def _wording(config: Config, ticket: Ticket, approval: Approval) -> str:
+    arguments, language = approval.arguments, ticket.language
     if approval.approver == "operator":
-        return config.message(language, "under_review")
+        return conversation.passed_on(config, ticket, "under_review")
     if approval.amount is None:
         given = ", ".join(f"{k}: {value}" for k, value in arguments.items() if value is not None)
         action = approval.tool.replace("_", " ") + (f" ({given})" if given else "")

@@ -1,25 +1,59 @@
-"""The ASGI application."""
+"""The ASGI application: the API and the console."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import Depends, FastAPI
+import httpx2
+from fastapi import FastAPI, Request, Response
+from fastapi.staticfiles import StaticFiles
 
 from tickets.desk import Desk
-from tickets.web import health_routes, refund_routes, ticket_routes
-from tickets.web.access import caller
+from tickets.shops.connect import connect_shop
+from tickets.web import health_routes, problems, refund_routes, review_routes, ticket_routes
+from tickets.web.console import actions, admin, inbox, insight, pages, sign_in
+from tickets.web.headers import strict_headers
 from tickets.web.limits import limit_size
-from tickets.web.problems import MEDIA_TYPE, Problem, report_as_problems
+
+API = (ticket_routes.router, review_routes.router, refund_routes.router, health_routes.router)
+CONSOLE = (sign_in.router, inbox.router, actions.router, insight.router, admin.router)
 
 
 def create_app(desk: Desk, api_key: str | None) -> FastAPI:
-    app = FastAPI(title="deskhand", version=version("deskhand"), redoc_url=None)
+    client = httpx2.AsyncClient()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        await client.aclose()
+
+    # FastAPI's own /docs would run a script from a CDN on the console's origin.
+    app = FastAPI(
+        title="deskhand",
+        version=version("deskhand"),
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+    )
     app.state.desk, app.state.api_key = desk, api_key
+    app.state.shop = connect_shop(desk.config, client)
     app.add_middleware(limit_size)
-    report_as_problems(app)
-    content = {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}
+    app.add_middleware(strict_headers)
+    for kind in problems.KINDS:
+        app.add_exception_handler(kind, _explain)
+    content = {problems.MEDIA_TYPE: {"schema": problems.Problem.model_json_schema()}}
     errors: dict[int | str, Any] = {"default": {"description": "An error", "content": content}}
-    for router in (ticket_routes.router, refund_routes.router):
-        app.include_router(router, dependencies=[Depends(caller)], responses=errors)
-    app.include_router(health_routes.router)
+    for router in API:
+        app.include_router(router, responses=errors)
+    for router in CONSOLE:
+        app.include_router(router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=pages.FOLDER / "static"))
     return app
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    problem, headers = problems.describe(error)
+    if request.url.path.startswith(("/v1/", "/healthz", "/readyz", "/metrics")):
+        return problems.respond(problem, headers)
+    return pages.failure(request, problem, headers)

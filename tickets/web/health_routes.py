@@ -1,19 +1,20 @@
 """Liveness, readiness and metrics."""
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 from sqlmodel import func, select
 
 from tickets.db.tables import Breaker, Refund, Ticket
 from tickets.domain.refunds import RefundStatus
 from tickets.domain.tickets import Status
-from tickets.web.access import TheDesk, caller
+from tickets.web.access import Reader, TheDesk
 
 router = APIRouter()
 
 
 @router.get("/healthz")
 async def alive() -> dict[str, str]:
+    """The process is up."""
     return {"status": "ok"}
 
 
@@ -25,8 +26,9 @@ def ready(desk: TheDesk) -> dict[str, str]:
     return {"status": "ok"}
 
 
-@router.get("/metrics", dependencies=[Depends(caller)], response_class=Response)
-def metrics(desk: TheDesk) -> Response:
+@router.get("/metrics", response_class=Response)
+def metrics(desk: TheDesk, _: Reader) -> Response:
+    """Prometheus gauges."""
     registry = CollectorRegistry()
     with desk.db.read() as session:
         for name, column, statuses in (

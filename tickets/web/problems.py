@@ -2,18 +2,26 @@
 
 from collections.abc import Mapping
 from http import HTTPStatus
+from typing import Any
 
-from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from tickets.domain.errors import Conflict, DatabaseDown, InputError, NotFound
+from tickets.domain import errors
 from tickets.text.unicode import encodable
 
 MEDIA_TYPE = "application/problem+json"
-_STATUSES = {InputError: 422, NotFound: 404, Conflict: 409}
+STATUSES: dict[type[Exception], int] = {
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.InputError: 422,
+    errors.Throttled: 429,
+    errors.Unavailable: 502,
+}
+KINDS = (*STATUSES, errors.DatabaseDown, HTTPException, RequestValidationError, Exception)
 
 
 class Problem(BaseModel):
@@ -23,34 +31,32 @@ class Problem(BaseModel):
     detail: str
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    body = Problem(title=HTTPStatus(status).phrase, status=status, detail=encodable(detail)[:2000])
-    return JSONResponse(body.model_dump(), status, headers, MEDIA_TYPE)
-
-
-def report_as_problems(app: FastAPI) -> None:
-    for kind in (*_STATUSES, DatabaseDown, HTTPException, RequestValidationError, Exception):
-        app.add_exception_handler(kind, _explain)
-
-
-async def _explain(_: Request, error: Exception) -> JSONResponse:
+def describe(error: Exception) -> tuple[Problem, Mapping[str, str]]:
+    """The problem, and the headers that go with it."""
+    headers: Mapping[str, str] = {}
     if isinstance(error, HTTPException):
-        return problem(error.status_code, error.detail, error.headers)
-    if isinstance(error, RequestValidationError):
-        return problem(422, " ".join(map(_mistake, error.errors()[:10])))
-    if isinstance(error, DatabaseDown):
+        status, detail, headers = error.status_code, error.detail, error.headers or {}
+    elif isinstance(error, RequestValidationError):
+        status, detail = 422, " ".join(map(_mistake, error.errors()[:10]))
+    elif isinstance(error, errors.DatabaseDown):
+        status, headers = 503, {"Retry-After": "5"}
         detail = "The database cannot be reached. Send the same request again shortly."
-        return problem(503, detail, {"Retry-After": "5"})
-    if status := _STATUSES.get(type(error)):
-        return problem(status, str(error))
-    return problem(500, "deskhand failed. Its log says why.")
+    elif type(error) in STATUSES:
+        status, detail = STATUSES[type(error)], str(error)
+    else:
+        status, detail = 500, "deskhand failed. Its log says why."
+    title = HTTPStatus(status).phrase
+    return Problem(title=title, status=status, detail=encodable(detail)[:2000]), headers
 
 
-def _mistake(error: Mapping[str, object]) -> str:
-    location = error["loc"] if isinstance(error["loc"], tuple) else ()
+def respond(problem: Problem, headers: Mapping[str, str]) -> JSONResponse:
+    return JSONResponse(problem.model_dump(), problem.status, headers, MEDIA_TYPE)
+
+
+def _mistake(error: Mapping[str, Any]) -> str:
+    place, cause = ".".join(map(str, error["loc"][1:])), error["msg"].removeprefix("Value error, ")
     if error["type"] == "json_invalid":
-        return f"The request is not valid JSON at character {location[-1]}."
-    place = ".".join(map(str, location[1:]))
-    if not place:
-        return "The request must be a JSON object, sent as application/json."
-    return f"{place}: {str(error['msg']).removeprefix('Value error, ')}."
+        return f"The request is not valid JSON at character {place}."
+    if place or error["type"] == "value_error":
+        return f"{place}: {cause}.".removeprefix(": ")
+    return "The request must be a JSON object, sent as application/json."

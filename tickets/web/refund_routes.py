@@ -1,20 +1,31 @@
-"""/v1/refunds."""
+"""The ledger."""
 
 from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
 
 from tickets import reading
 from tickets.domain.money import Amount
-from tickets.domain.refunds import RefundStatus
+from tickets.domain.refunds import Proposal, RefundStatus
 from tickets.domain.tickets import Note
+from tickets.finding import Word as Name
 from tickets.reading import Page
 from tickets.refunds import operate
+from tickets.refunds.by_hand import HandRefund, refund_by_hand
 from tickets.views import RefundView
-from tickets.web.access import Blank, Caller, Id, Limit, TheDesk, Word
+from tickets.web.access import Admin, Approver, Blank, Id, Limit, Reader, TheDesk, TheShop, Word
+from tickets.web.review_routes import Seen
+from tickets.web.ticket_routes import Key
 
-router = APIRouter(prefix="/v1/refunds")
+router = APIRouter(prefix="/v1")
+
+
+class NewRefund(BaseModel, extra="forbid", coerce_numbers_to_str=True):
+    order_id: Name
+    reason: Note
+    amount: Amount | None = None
+    item_ids: list[Name] = []
 
 
 class Settlement(BaseModel, extra="forbid"):
@@ -27,41 +38,62 @@ class Pause(BaseModel):
     paused: bool
 
 
-@router.get("")
+@router.post("/tickets/{id}/refunds", status_code=202)
+async def refund(
+    id: Id,
+    new: NewRefund,
+    desk: TheDesk,
+    shop: TheShop,
+    who: Approver,
+    key: Key,
+    revision: Seen = None,
+) -> RefundView:
+    """Refund one of the customer's orders by hand. Needs an Idempotency-Key."""
+    if not key:
+        raise HTTPException(400, "Send an Idempotency-Key, so that a repeated request pays once.")
+    wanted = HandRefund(id, Proposal(**new.model_dump()), key, who.name, who.ceiling, revision)
+    return RefundView.of(await refund_by_hand(desk, shop, wanted))
+
+
+@router.get("/refunds")
 def list_refunds(
     desk: TheDesk,
+    _: Reader,
     status: Annotated[RefundStatus | None, Blank] = None,
     limit: Limit = 50,
     cursor: Word = None,
 ) -> Page[RefundView]:
+    """The ledger, newest first."""
     return reading.refunds(desk, status=status, limit=limit, cursor=cursor)
 
 
-@router.get("/pause")
-def read_pause(desk: TheDesk) -> Pause:
+@router.get("/refunds/pause")
+def read_pause(desk: TheDesk, _: Reader) -> Pause:
+    """Whether automatic refunds are paused."""
     return Pause(paused=reading.refunds_paused(desk))
 
 
-@router.post("/pause")
-def pause(desk: TheDesk, by: Caller) -> Pause:
+@router.post("/refunds/pause")
+def pause(desk: TheDesk, who: Approver) -> Pause:
     """Send every refund to an operator, from now on and on every worker."""
-    operate.set_paused(desk, True, by=by)
+    operate.set_paused(desk, True, by=who.name)
     return Pause(paused=True)
 
 
-@router.post("/resume")
-def resume(desk: TheDesk, by: Caller) -> Pause:
-    operate.set_paused(desk, False, by=by)
+@router.post("/refunds/resume")
+def resume(desk: TheDesk, who: Admin) -> Pause:
+    """Allow automatic refunds again."""
+    operate.set_paused(desk, False, by=who.name)
     return Pause(paused=False)
 
 
-@router.post("/{id}/settle")
-def settle(id: Id, given: Settlement, desk: TheDesk, by: Caller) -> RefundView:
+@router.post("/refunds/{id}/settle")
+def settle(id: Id, given: Settlement, desk: TheDesk, who: Approver) -> RefundView:
     """Say whether a refund that is `to_pay`, `unknown` or `awaiting_return` was paid."""
-    return RefundView.of(operate.settle(desk, id, by=by, **given.model_dump()))
+    return RefundView.of(operate.settle(desk, id, by=who.name, **given.model_dump()))
 
 
-@router.post("/{id}/received")
-def receive_return(id: Id, desk: TheDesk, by: Caller) -> RefundView:
+@router.post("/refunds/{id}/received")
+def receive_return(id: Id, desk: TheDesk, who: Approver) -> RefundView:
     """The returned goods have arrived, so the refund is paid."""
-    return RefundView.of(operate.receive_return(desk, id, by=by))
+    return RefundView.of(operate.receive_return(desk, id, by=who.name))

@@ -1,16 +1,17 @@
-"""/v1/tickets and /v1/approvals."""
+"""Taking tickets in, and reading them."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header
-from pydantic import BaseModel
+from fastapi import APIRouter, Depends, Header, Query
+from pydantic import BaseModel, Field
 
-from tickets import intake, reading, review
-from tickets.domain.money import Amount
-from tickets.domain.tickets import Body, NewTicket, Note, Status
+from tickets import finding, intake, overview, reading
+from tickets.domain.errors import NotFound
+from tickets.domain.rights import Right
+from tickets.domain.tickets import Body, NewTicket
 from tickets.reading import Page
-from tickets.views import ApprovalView, StepView, TicketView
-from tickets.web.access import Blank, Caller, Id, Limit, TheDesk, Word
+from tickets.views import AuditView, StepView, TicketView
+from tickets.web.access import Admin, Id, Limit, Reader, Serial, Submitter, TheDesk
 
 router = APIRouter(prefix="/v1")
 
@@ -19,16 +20,9 @@ class Text(BaseModel, extra="forbid"):
     body: Body
 
 
-class Release(BaseModel, extra="forbid"):
-    instruction: Note | None = None
-
-
-class Decision(BaseModel, extra="forbid"):
-    note: Note | None = None
-
-
-class Consent(Decision):
-    amount: Amount | None = None
+class Listing(finding.Filters):
+    limit: int = Field(50, ge=1, le=500)
+    cursor: finding.Word | None = None
 
 
 async def _key(idempotency_key: Annotated[str | None, Header(max_length=255)] = None) -> str | None:
@@ -40,73 +34,50 @@ Key = Annotated[str | None, Depends(_key)]
 
 
 @router.post("/tickets", status_code=202)
-def create_ticket(new: NewTicket, desk: TheDesk, by: Caller, key: Key) -> TicketView:
+def create_ticket(new: NewTicket, desk: TheDesk, who: Submitter, key: Key) -> TicketView:
     """Store a ticket and queue it. A repeated `external_id` or key gives the first ticket."""
-    return reading.ticket(desk, intake.submit(desk, new, source=by, key=key).id)
+    return reading.ticket(desk, intake.submit(desk, new, source=who.name, key=key).id)
+
+
+@router.post("/tickets/{id}/messages", status_code=202)
+def add_message(id: Id, text: Text, desk: TheDesk, who: Submitter, key: Key) -> TicketView:
+    """A further message from the customer."""
+    # The answer is the whole ticket, so a key that may not read reaches only its own.
+    if Right.READ not in who.rights and reading.ticket(desk, id).source != who.name:
+        raise NotFound(f"There is no ticket {id}.")
+    intake.add_message(desk, id, text.body, source=who.name, key=key)
+    return reading.ticket(desk, id)
 
 
 @router.get("/tickets")
-def list_tickets(
-    desk: TheDesk,
-    status: Annotated[Status | None, Blank] = None,
-    type: Word = None,
-    limit: Limit = 50,
-    cursor: Word = None,
-) -> Page[TicketView]:
-    """Urgent tickets first, then the newest."""
-    return reading.tickets(desk, status=status, type=type, limit=limit, cursor=cursor)
+def list_tickets(wanted: Annotated[Listing, Query()], desk: TheDesk, _: Reader) -> Page[TicketView]:
+    """Urgent tickets first, then the newest or, with `needs_person`, the nearest deadline."""
+    return reading.tickets(desk, wanted, limit=wanted.limit, cursor=wanted.cursor)
 
 
 @router.get("/tickets/{id}")
-def read_ticket(id: Id, desk: TheDesk) -> TicketView:
+def read_ticket(id: Id, desk: TheDesk, _: Reader) -> TicketView:
+    """One ticket."""
     return reading.ticket(desk, id)
 
 
 @router.get("/tickets/{id}/steps")
-def read_steps(id: Id, desk: TheDesk) -> Page[StepView]:
-    """The ticket's whole journal, oldest step first."""
+def read_steps(id: Id, desk: TheDesk, _: Reader) -> Page[StepView]:
+    """The ticket's whole journal with its private notes, oldest step first."""
     return reading.steps(desk, id)
 
 
-@router.post("/tickets/{id}/messages", status_code=202)
-def add_message(id: Id, text: Text, desk: TheDesk, by: Caller, key: Key) -> TicketView:
-    """A further message from the customer."""
-    return reading.ticket(desk, intake.add_message(desk, id, text.body, source=by, key=key).id)
+@router.get("/overview")
+def read_overview(
+    desk: TheDesk, _: Reader, days: Annotated[int, Query(ge=1, le=366)] = 30
+) -> overview.Overview:
+    """The figures of the console's overview."""
+    return overview.overview(desk, days)
 
 
-@router.post("/tickets/{id}/reply")
-def reply(id: Id, text: Text, desk: TheDesk, by: Caller) -> TicketView:
-    """Answer as an operator. The agent stays silent until the ticket is released or resolved."""
-    return reading.ticket(desk, review.reply(desk, id, text.body, by=by).id)
-
-
-@router.post("/tickets/{id}/resolve")
-def resolve(id: Id, desk: TheDesk, by: Caller) -> TicketView:
-    return reading.ticket(desk, review.resolve(desk, id, by=by).id)
-
-
-@router.post("/tickets/{id}/release")
-def release(id: Id, desk: TheDesk, by: Caller, given: Release | None = None) -> TicketView:
-    """Hand the ticket back to the agent."""
-    instruction = given.instruction if given else None
-    return reading.ticket(desk, review.release(desk, id, instruction, by=by).id)
-
-
-@router.get("/approvals")
-def list_approvals(desk: TheDesk, limit: Limit = 50, cursor: Word = None) -> Page[ApprovalView]:
-    """What waits for an operator, longest wait first."""
-    return reading.approvals(desk, limit=limit, cursor=cursor)
-
-
-@router.post("/approvals/{id}/approve")
-def approve(id: Id, desk: TheDesk, by: Caller, given: Consent | None = None) -> TicketView:
-    """`amount` may lower a refund."""
-    details = given.model_dump() if given else {}
-    return reading.ticket(desk, review.decide(desk, id, approve=True, by=by, **details).id)
-
-
-@router.post("/approvals/{id}/reject")
-def reject(id: Id, desk: TheDesk, by: Caller, given: Decision | None = None) -> TicketView:
-    """The note goes to the model, which may repeat it to the customer."""
-    note = given.note if given else None
-    return reading.ticket(desk, review.decide(desk, id, approve=False, by=by, note=note).id)
+@router.get("/audit")
+def read_audit(
+    desk: TheDesk, _: Admin, limit: Limit = 50, cursor: Serial = None
+) -> Page[AuditView]:
+    """What operators and keys have done, newest first."""
+    return reading.audit(desk, limit=limit, cursor=cursor)

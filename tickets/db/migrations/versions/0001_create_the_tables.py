@@ -9,11 +9,43 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "accounts",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("role", sa.String(), nullable=True),
+        sa.Column("password_hash", sa.String(), nullable=True),
+        sa.Column("scopes", sa.JSON(), nullable=False),
+        sa.Column("ceiling", sa.BigInteger(), nullable=True),
+        sa.Column("disabled", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "audit",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("actor", sa.String(), nullable=False),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("ticket_id", sa.String(), nullable=True),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "breakers",
         sa.Column("dependency", sa.String(), nullable=False),
         sa.Column("recent", sa.JSON(), nullable=False),
         sa.Column("open_until", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("dependency"),
+    )
+    op.create_table(
+        "sign_in_attempts",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("address", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(
+        op.f("ix_sign_in_attempts_created_at"), "sign_in_attempts", ["created_at"], unique=False
     )
     op.create_table(
         "switches",
@@ -32,6 +64,7 @@ def upgrade() -> None:
         sa.Column("type", sa.String(), nullable=True),
         sa.Column("subject", sa.Text(), nullable=True),
         sa.Column("email", sa.String(), nullable=True),
+        sa.Column("email_key", sa.String(), nullable=True),
         sa.Column("name", sa.Text(), nullable=True),
         sa.Column("verified", sa.Boolean(), nullable=False),
         sa.Column("language", sa.String(), nullable=False),
@@ -54,12 +87,31 @@ def upgrade() -> None:
         sa.Column("sweep_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("tokens", sa.BigInteger(), nullable=False),
         sa.Column("cost", sa.BigInteger(), nullable=False),
+        sa.Column("waits_for", sa.String(), nullable=True),
+        sa.Column("deadline", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("place", sa.String(), nullable=True),
+        sa.Column("timer_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("assignee", sa.String(), nullable=True),
+        sa.Column("unread", sa.Boolean(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("revised_by", sa.String(), nullable=True),
+        sa.Column("first_reply_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("resolved_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("reopened", sa.Boolean(), nullable=False),
+        sa.Column("touched", sa.Boolean(), nullable=False),
+        sa.Column("total_cost", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index(op.f("ix_tickets_assignee"), "tickets", ["assignee"], unique=False)
+    op.create_index(op.f("ix_tickets_created_at"), "tickets", ["created_at"], unique=False)
+    op.create_index("ix_tickets_customer", "tickets", ["email_key", "id"], unique=False)
     op.create_index("ix_tickets_order", "tickets", ["urgent", "id"], unique=False)
+    op.create_index(op.f("ix_tickets_place"), "tickets", ["place"], unique=False)
     op.create_index("ix_tickets_status", "tickets", ["status", "urgent", "id"], unique=False)
     op.create_index(op.f("ix_tickets_sweep_at"), "tickets", ["sweep_at"], unique=False)
+    op.create_index(op.f("ix_tickets_timer_at"), "tickets", ["timer_at"], unique=False)
     op.create_index("ix_tickets_type", "tickets", ["type", "urgent", "id"], unique=False)
+    op.create_index(op.f("ix_tickets_waits_for"), "tickets", ["waits_for"], unique=False)
     op.create_table(
         "approvals",
         sa.Column("id", sa.String(), nullable=False),
@@ -71,13 +123,16 @@ def upgrade() -> None:
         sa.Column("reasons", sa.JSON(), nullable=False),
         sa.Column("amount", sa.BigInteger(), nullable=True),
         sa.Column("order_key", sa.Text(), nullable=True),
+        sa.Column("evidence", sa.JSON(), nullable=False),
+        sa.Column("draft_of", sa.String(), nullable=True),
+        sa.Column("edited", sa.Boolean(), nullable=False),
         sa.Column("status", sa.String(), nullable=False),
         sa.Column("used", sa.Boolean(), nullable=False),
         sa.Column("note", sa.Text(), nullable=True),
         sa.Column("decided_by", sa.String(), nullable=True),
         sa.Column("decided_at", sa.DateTime(timezone=True), nullable=True),
-        sa.Column("queued_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("queued_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["ticket_id"],
             ["tickets.id"],
@@ -85,6 +140,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("action", "approver", name="uq_approvals_action"),
     )
+    op.create_index(op.f("ix_approvals_draft_of"), "approvals", ["draft_of"], unique=False)
     op.create_index(op.f("ix_approvals_order_key"), "approvals", ["order_key"], unique=False)
     op.create_index("ix_approvals_queue", "approvals", ["status", "queued_at"], unique=False)
     op.create_index(op.f("ix_approvals_ticket_id"), "approvals", ["ticket_id"], unique=False)
@@ -166,6 +222,19 @@ def upgrade() -> None:
     op.create_index(op.f("ix_refunds_status"), "refunds", ["status"], unique=False)
     op.create_index(op.f("ix_refunds_ticket_id"), "refunds", ["ticket_id"], unique=False)
     op.create_table(
+        "secrets",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("account", sa.String(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["account"],
+            ["accounts.name"],
+        ),
+        sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_index(op.f("ix_secrets_account"), "secrets", ["account"], unique=False)
+    op.create_table(
         "steps",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("ticket_id", sa.String(), nullable=False),
@@ -187,4 +256,5 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("run_id", "position", name="uq_steps_position"),
     )
+    op.create_index("ix_steps_kind", "steps", ["kind", "created_at"], unique=False)
     op.create_index(op.f("ix_steps_ticket_id"), "steps", ["ticket_id"], unique=False)

@@ -1,0 +1,203 @@
+import html
+import re
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+
+import pytest
+
+from testbed.model import call
+from testbed.web import Reply
+from tests.console.conftest import Visitor
+from tests.rig import ledger, lose_request, on_refund, outcome, replies
+from tickets import intake, lifecycle, review
+from tickets.domain.clock import after
+from tickets.domain.errors import Conflict
+from tickets.overview import overview
+from tickets.web.console import inbox
+
+HUMAN = "Get me a human"
+REFUND = call("refund_order", order_id="A1001", reason="broken")
+
+
+@pytest.fixture
+def rig(each_rig):
+    return each_rig
+
+
+def test_the_queue_opens_on_what_needs_a_person_and_pages(rig, monkeypatch):
+    monkeypatch.setattr(inbox, "PAGE", 2)
+    rig.use_file_shop()
+    first, _, to_pay = rig.run(body=HUMAN), rig.run("Hello."), rig.run(REFUND, "Approved.")
+    urgent = rig.run(body="Expect a chargeback")
+    rig.say(first, "Hello? Hello?")
+    ana = Visitor(rig, "ana")
+    assert ana.listed() == [urgent.id, first.id]
+    following = html.unescape(re.search(r'rel="next" href="/\?(.*?)"', ana.get("/").text)[1])
+    assert ana.listed(following) == [to_pay.id]
+    ana.act(to_pay, "settle", refund=to_pay.refunds[0].id, paid="true", amount_paid="100.00")
+    assert ana.listed(following) == []
+
+
+def test_filters_and_search(rig):
+    rig.configure(refunds={"auto_approve_up_to": 0})
+    human = rig.run(body=f"{HUMAN}, 100% now. 茶壶碎了", email="Sam@Example.com")
+    parked, done = rig.run(REFUND), rig.run("Hello.", body="Where is w123?", external_id="77")
+    ana = Visitor(rig, "ana")
+    ana.act(parked, "claim")
+    for query, found in {
+        "reason=approval": [parked],
+        "assignee=ana": [parked],
+        "assignee=-&status=&type=support": [human],
+        "status=resolved": [done],
+        "all=1": [done, parked, human],
+        "q=sam@example": [human],
+        "q=茶壶": [human],
+        "q=%25": [human],
+        "q=%23W123": [done],
+        "q=a1001": [parked],
+        "q=77": [done],
+    }.items():
+        assert ana.listed(query) == [ticket.id for ticket in found], query
+    assert ana.get("/?status=odd").status_code == 422
+
+
+def test_of_operators_who_act_at_once_one_wins(rig):
+    ticket = rig.run(body=HUMAN)
+
+    def reply(name):
+        try:
+            review.reply(rig.desk, ticket.id, "Hello.", by=name)
+        except Conflict as conflict:
+            return str(conflict)
+        return name
+
+    with ThreadPoolExecutor(5) as threads:
+        winner, *losers = sorted(threads.map(reply, "abcde"), key=len)
+    assert losers == [f"{winner} has this ticket. Take it over first."] * 4
+    review.claim(rig.desk, ticket.id, by="z", force=True)
+    assert reply("z") == "z"
+
+
+def test_a_ticket_is_not_resolved_over_a_message_that_the_operator_has_not_seen(rig):
+    ticket = rig.run(body=HUMAN)
+    rig.say(ticket, "One more thing")
+    response = Visitor(rig, "ana").act(ticket, "resolve", revision=ticket.revision)
+    assert (response.status_code, "the customer got there first" in response.text) == (409, True)
+
+
+def test_a_changed_type_is_used_when_the_ticket_is_handed_back(rig):
+    rig.types["other"] = {"instructions": "The other way."}
+    rig.configure()
+    ticket, ana = rig.run(body=HUMAN, type="support"), Visitor(rig, "ana")
+    ana.act(ticket, "note", note="Keep this from the model.")
+    ana.act(ticket, "type", type="other")
+    ana.act(ticket, "release")
+    assert rig.resume(ticket, "Hello.").type == "other"
+    assert "The other way." in str(rig.asked) and "Keep this" not in str(rig.asked)
+
+
+def test_many_are_released_after_an_outage_but_not_one_that_is_claimed(rig):
+    rig.configure(retries={"delays_seconds": [], "later_seconds": []})
+    down = [rig.run(Reply(503)) for _ in range(3)]
+    other = rig.run(body=HUMAN)
+    review.claim(rig.desk, down[0].id, by="bo")
+    Visitor(rig, "ana").submit("/release", reason="model_unavailable")
+    rig.resume(other, "Hello.", "Hello.")
+    statuses = [rig.ticket(ticket.id).status for ticket in (*down, other)]
+    assert statuses == ["escalated", "resolved", "resolved", "escalated"]
+
+
+def test_a_refund_by_hand_stops_the_agent_and_goes_through_the_ledger(rig):
+    rig.configure(refunds={"auto_approve_up_to": 0}, shop={"idempotent": False})
+    ticket, ana = rig.run(REFUND), Visitor(rig, "ana")
+    for order, amount, cause in (
+        ("B2001", "5", "no such order"),
+        ("A1001", "101", "100.00 USD left"),
+    ):
+        assert cause in ana.act(ticket, "refund", key="k", order=order, sum=amount, reason="x").text
+    rig.shop.fault = on_refund(lose_request)
+    for _ in range(2):
+        ana.act(ticket, "refund", key="k", order="a1001", sum="40", reason="x")
+    rig.sweep()
+    ticket = rig.ticket(ticket.id)
+    assert (ticket.approvals[0].status, ledger(ticket)) == ("void", [("40.00", "unknown")])
+    ana.act(ticket, "settle", refund=ticket.refunds[0].id, paid="false", amount_paid="40")
+    assert ledger(rig.ticket(ticket.id)) == [("40.00", "failed")]
+
+
+def test_a_return_is_marked_received(rig):
+    rig.configure(refunds={"return_above": 0})
+    ticket = rig.run(call("refund_order", order_id="#W123", reason="x"), "Send it back.")
+    Visitor(rig, "ana").act(ticket, "received", refund=ticket.refunds[0].id)
+    rig.sweep()
+    assert rig.paid() == ["100.00"]
+
+
+def test_a_ticket_opens_while_the_shop_is_down(rig):
+    ticket, ana = rig.run(body=HUMAN), Visitor(rig, "ana")
+    rig.shop.fault = lambda request, carry_out: Reply(503)
+    assert ana.get(f"/tickets/{ticket.id}").status_code == 200
+    assert "The shop cannot be read" in ana.get(f"/tickets/{ticket.id}/orders").text
+
+
+def test_only_in_the_playground_can_an_operator_write_as_the_customer(rig):
+    ana = Visitor(rig, "ana")
+    assert ana.act(rig.run("Hello."), "as-customer", message="yes").status_code == 404
+    ana.submit("/playground", body=HUMAN)
+    rig.work()
+    assert (len(ana.listed("all=1")), ana.listed(), overview(rig.desk, 1).whole.created) == (
+        1,
+        [],
+        1,
+    )
+
+
+def test_draft_mode_holds_every_reply_and_write(rig):
+    rig.configure({"mode": "draft"})
+    ticket = rig.run(REFUND)
+    assert (ticket.waits_for, replies(ticket), rig.paid()) == ("approval", [], [])
+    ticket = rig.decide(ticket, "All done.")
+    assert (ticket.waits_for, replies(ticket), rig.paid()) == ("draft", [], ["100.00"])
+    ticket = rig.decide(ticket, body="Sorted, and sorry.")
+    assert (ticket.status, ticket.messages[1].body) == ("resolved", "Sorted, and sorry.")
+    assert replies(ticket)[0].startswith("Refunded: 100.00 USD")
+
+    assert replies(rig.run(body=HUMAN)) == []
+    overtaken = rig.say(rig.run("First try."), "Wait, one more thing", "Which order?")
+    assert [approval.status for approval in overtaken.approvals] == ["void", "pending"]
+    assert rig.decide(overtaken).status == "waiting"
+    discarded = rig.decide(rig.run("Rubbish."), approve=False)
+    assert (outcome(discarded), discarded.assignee, replies(discarded)) == ("operator", "ana", [])
+    assert dict(overview(rig.desk, 1).drafts["support"]) == {
+        "unedited": 1,
+        "edited": 1,
+        "discarded": 1,
+    }
+
+
+def test_the_overview_counts_strictly_and_each_figure_links_to_its_tickets(rig, monkeypatch):
+    rig.configure(models={"default": {"input_price": 100}}, retries={"delays_seconds": [0]})
+    alone, refunded = rig.run(Reply(503), "Hello."), rig.run(REFUND, "Done.")
+    reopened = rig.say(rig.run("Hello."), "That did not help me", "Sorry.")
+    touched, late = rig.run(body=HUMAN), rig.run("Hello.")
+    review.resolve(rig.desk, touched.id, by="ana")
+    with monkeypatch.context() as patch:
+        patch.setattr(lifecycle, "now", lambda: after(8 * 86_400))
+        intake.add_message(rig.desk, late.id, "A new question", source="test")
+    rig.resume(late, "Hello again.")
+
+    found = overview(rig.desk, 7)
+    assert (found.whole.created, found.whole.resolved, found.whole.automatic) == (5, 5, 3)
+    assert (found.whole.refunded, found.whole.cost_per_resolved) == (100, Decimal("0.014"))
+    assert (found.escalations, found.failures) == ({"customer_request": 1}, {"model:default": 1})
+    ana = Visitor(rig, "ana")
+    links = html.unescape(ana.get("/overview?days=7").text)
+    for figure, tickets in {
+        "automatic": [late, refunded, alone],
+        "created": [late, touched, reopened, refunded, alone],
+        "refunded": [refunded],
+        "escalated": [touched],
+        "failed": [alone],
+    }.items():
+        query = re.search(rf'href="/\?(figure={figure}.*?)"', links)[1]
+        assert ana.listed(query) == [ticket.id for ticket in tickets], figure

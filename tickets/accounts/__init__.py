@@ -1,0 +1,1 @@
+"""Operators and API keys: who exists, and how they prove it."""

@@ -1,0 +1,43 @@
+"""A reply held for an operator. It is an approval, so a new message voids it like any other."""
+
+from sqlmodel import Session
+
+from tickets import conversation, journal, ledger, lifecycle
+from tickets.db.tables import Approval, Ticket
+from tickets.desk import Desk
+from tickets.domain.clock import new_id
+from tickets.domain.tickets import Status
+from tickets.stops import Answer
+from tickets.text.answers import asks_customer
+
+
+def hold(session: Session, desk: Desk, ticket: Ticket, answer: Answer) -> None:
+    draft = Approval(
+        ticket_id=ticket.id,
+        action=new_id(),
+        approver="operator",
+        tool="reply",
+        arguments={"body": answer.text, "waits": answer.waits},
+        reasons=[f"The type {ticket.type} is in draft mode."],
+        draft_of=ticket.type,
+    )
+    session.add(draft)
+    journal.record(session, ticket, "approval", "pending", {"approval_id": draft.id})
+    lifecycle.move(session, desk, ticket, Status.NEEDS_APPROVAL)
+
+
+def send(session: Session, desk: Desk, ticket: Ticket, draft: Approval, body: str | None) -> None:
+    """An edited draft goes out as the operator's own words."""
+    written, waits = draft.arguments["body"], draft.arguments["waits"]
+    draft.used, draft.edited = True, body is not None and body.split() != written.split()
+    if body and draft.edited:
+        conversation.add(session, ticket, "operator", body)
+        written, waits = "", asks_customer(body)
+    conversation.say(session, desk.config, ticket, written, approved=True)
+    rest(session, desk, ticket, waits=waits)
+
+
+def rest(session: Session, desk: Desk, ticket: Ticket, *, waits: bool) -> None:
+    """Where an answered ticket goes."""
+    waits = waits or ledger.awaits_return(session, ticket.id)
+    lifecycle.move(session, desk, ticket, Status.WAITING if waits else Status.RESOLVED)

@@ -1,0 +1,89 @@
+"""An operator's own refund. It passes the refusal rules and the ledger like the agent's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from hashlib import sha256
+
+from sqlmodel import Session
+
+from tickets import acting, ledger, lifecycle, policy
+from tickets.db.tables import Refund, Ticket
+from tickets.desk import Desk
+from tickets.domain.errors import InputError, PermanentError, Refusal, TransientError, Unavailable
+from tickets.domain.orders import order_key
+from tickets.domain.refunds import Proposal, RefundStatus
+from tickets.domain.tickets import ACTIVE, Status
+from tickets.refunds import balance, record
+from tickets.shops.base import Shop
+
+
+@dataclass(frozen=True)
+class HandRefund:
+    ticket_id: str
+    proposal: Proposal
+    key: str
+    """The same key again gives the same refund, so that a repeated click pays once."""
+    by: str
+    ceiling: Decimal | None = None
+    seen: int | None = None
+
+    @property
+    def refund_id(self) -> str:
+        return "dh_hand_" + sha256(f"{self.ticket_id} {self.key}".encode()).hexdigest()[:24]
+
+
+async def refund_by_hand(desk: Desk, shop: Shop, wanted: HandRefund) -> Refund:
+    """Reserve it as `due`. A worker checks the order once more and pays within seconds."""
+    order_id = wanted.proposal.order_id
+
+    def known(session: Session) -> tuple[Ticket, Refund | None, Sequence[Refund]]:
+        ticket = lifecycle.locked(session, wanted.ticket_id)
+        rows = ledger.on_orders(session, ticket, [order_key(order_id)])
+        return ticket, _repeat(session, wanted), rows
+
+    ticket, refund, rows = await desk.db.transact(known)
+    if refund:
+        return refund
+    try:
+        reading = await balance.read_order(shop, ticket.email, order_id, rows)
+    except Refusal as refusal:
+        raise InputError(str(refusal)) from None
+    except (TransientError, PermanentError) as error:
+        raise Unavailable(f"The shop cannot be read: {desk.config.redact(str(error))}") from None
+    return await desk.db.transact(_reserve, desk, wanted, reading)
+
+
+def _repeat(session: Session, wanted: HandRefund) -> Refund | None:
+    refund, proposal = session.get(Refund, wanted.refund_id), wanted.proposal
+    if refund and (
+        refund.order_key != order_key(proposal.order_id)
+        or proposal.amount not in (None, refund.amount)
+        or refund.item_ids != list(proposal.item_ids)
+    ):
+        raise InputError("This key was used for another refund. Load the ticket again.")
+    return refund
+
+
+def _reserve(session: Session, desk: Desk, wanted: HandRefund, reading: balance.Reading) -> Refund:
+    lifecycle.locked(session, wanted.ticket_id)
+    if refund := _repeat(session, wanted):
+        return refund
+    ticket, order = acting.turn(session, wanted.ticket_id, wanted.by, wanted.seen), reading.order
+    facts, by_others = balance.locked_facts(session, ticket, reading)
+    verdict = policy.judge(wanted.proposal, facts, desk.settings.refunds)
+    if verdict.decision == "refuse":
+        raise InputError(" ".join(verdict.reasons))
+    # The ceiling is on the order, so that slices cannot pass it.
+    rows = ledger.on_orders(session, ticket, [order_key(order.id)])
+    own = sum(row.amount for row in rows if row.approved_by == wanted.by)
+    acting.check_ceiling(desk, wanted.ceiling, own + verdict.amount, order.currency)
+    acting.log(session, ticket, wanted.by, "refund", order_id=order.id, amount=verdict.amount)
+    if ticket.status in ACTIVE or ticket.run_id or ticket.status == Status.NEEDS_APPROVAL:
+        acting.take_over(session, desk, ticket, wanted.by)
+        lifecycle.move(session, desk, ticket, Status.ESCALATED)
+    ticket.assignee = wanted.by if ticket.escalation_reason else None
+    entry = record.Entry(
+        wanted.refund_id, order, wanted.proposal, verdict.amount, by_others, wanted.by
+    )
+    return record.reserve(session, desk, ticket, entry, RefundStatus.DUE)

@@ -1,0 +1,1 @@
+"""The operators' console: pages rendered on the server, and the forms that they post."""

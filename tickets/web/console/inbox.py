@@ -1,0 +1,106 @@
+"""The queue, and a ticket beside it."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
+
+from tickets import deadlines, finding, reading, review
+from tickets.desk import Desk
+from tickets.domain.clock import new_id
+from tickets.domain.errors import PermanentError, TransientError
+from tickets.domain.rights import Right
+from tickets.domain.tickets import PLAYGROUND, Status
+from tickets.shops.base import customer_orders
+from tickets.web.access import Id, TheDesk, TheShop
+from tickets.web.console.pages import render
+from tickets.web.console.timeline import timeline, trouble
+from tickets.web.console.visitor import Reader
+
+router = APIRouter()
+
+PAGE = 40
+_ORDERS_SHOWN = 10
+
+
+class View(finding.Filters):
+    """What the queue shows. It is all in the URL, and opens on what needs a person."""
+
+    all: bool = False
+    cursor: finding.Word | None = None
+
+    @property
+    def filters(self) -> finding.Filters:
+        everything = self.all or self.figure or self.q or self.status
+        return self.model_copy(update={"needs_person": not everything})
+
+    @property
+    def query(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+async def _view(request: Request) -> View:
+    try:
+        return View.model_validate(dict(request.query_params))
+    except ValidationError as failure:
+        errors = [{**error, "loc": ("query", *error["loc"])} for error in failure.errors()]
+        raise RequestValidationError(errors) from None
+
+
+TheView = Annotated[View, Depends(_view)]
+
+
+@router.get("/")
+def queue_page(request: Request, desk: TheDesk, view: TheView, _: Reader) -> Response:
+    return render(request, "inbox", ticket=None, **_queue(desk, view))
+
+
+@router.get("/tickets/{id}")
+def ticket_page(request: Request, id: Id, desk: TheDesk, view: TheView, _: Reader) -> Response:
+    return show_ticket(request, desk, view, id)
+
+
+@router.get("/tickets/{id}/orders")
+async def orders_part(
+    request: Request, id: Id, desk: TheDesk, shop: TheShop, _: Reader
+) -> Response:
+    """Loaded apart from the ticket, which a slow shop then cannot hold up."""
+    ticket = await run_in_threadpool(reading.ticket, desk, id)
+    try:
+        orders, failure = await customer_orders(shop, ticket.customer.email), None
+    except (TransientError, PermanentError) as error:
+        orders, failure = [], desk.config.redact(str(error))
+    values = {"orders": orders[:_ORDERS_SHOWN], "more": len(orders[_ORDERS_SHOWN:])}
+    return render(request, "orders", ticket=ticket, failure=failure, **values)
+
+
+def show_ticket(
+    request: Request, desk: Desk, view: View, ticket_id: str, status: int = 200, **values: Any
+) -> Response:
+    ticket = reading.ticket(desk, ticket_id)
+    if ticket.unread and Right.ACT in request.state.who.rights:
+        review.mark_read(desk, ticket_id)
+    earlier, refunds = reading.history(desk, ticket)
+    page = {
+        "ticket": ticket,
+        "playground": ticket.source == PLAYGROUND,
+        "story": timeline(ticket.messages, reading.steps(desk, ticket_id).items),
+        "trouble": trouble,
+        "earlier": earlier,
+        "customer_refunds": refunds,
+        "key": new_id(),
+        "kept": {},
+    }
+    return render(request, "inbox", status, **_queue(desk, view), **page | values)
+
+
+def _queue(desk: Desk, view: View) -> dict[str, Any]:
+    return {
+        "view": view,
+        "query": view.query,
+        "queue": reading.queue(desk, view.filters, limit=PAGE, cursor=view.cursor),
+        "statuses": list(Status),
+        "needs": deadlines.NEEDS,
+    }

@@ -1,0 +1,72 @@
+"""Rendering. Jinja escapes every value, so customers' and models' words stay text."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from tickets.domain.money import exact, spell
+from tickets.web.console import wording
+from tickets.web.console.visitor import csrf_token
+from tickets.web.problems import Problem
+
+FOLDER = Path(__file__).parent
+
+_templates = Environment(
+    loader=FileSystemLoader(FOLDER / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+
+
+def url(path: str, *given: Mapping[str, Any], **more: Any) -> str:
+    """A link with these parameters. Later ones win, and empty ones are left out."""
+    merged = {name: value for each in (*given, more) for name, value in each.items()}
+    query = urlencode({name: value for name, value in merged.items() if value})
+    return f"{path}?{query}" if query else path
+
+
+_templates.globals.update(url=url, exact=exact, spell=spell)
+_templates.filters.update(
+    {each.__name__: each for each in (wording.label, wording.done, wording.span, wording.ago)},
+    due=wording.due,
+    overdue=wording.overdue,
+    pretty=lambda value: (
+        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
+    ),
+)
+
+
+def render(request: Request, name: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    config = request.app.state.desk.config
+    shared = {
+        "who": getattr(request.state, "who", None),
+        "csrf": csrf_token(request),
+        "config": config,
+        "local": lambda moment: f"{moment.astimezone(config.settings.timezone):%d %b %Y, %H:%M}",
+        "notice": wording.NOTICES.get(request.query_params.get("done", "")),
+        "notice_about": request.query_params.get("was"),
+        "error": None,
+    }
+    return HTMLResponse(_templates.get_template(f"{name}.html").render(shared | values), status)
+
+
+def go(path: str, *given: Mapping[str, Any], **more: Any) -> RedirectResponse:
+    return RedirectResponse(url(path, *given, **more), 303)
+
+
+def failure(request: Request, problem: Problem, headers: Mapping[str, str]) -> Response:
+    if problem.status == 401:
+        here = f"{request.url.path}?{request.url.query}".rstrip("?")
+        return go("/sign-in", next=here if request.method == "GET" and here != "/" else None)
+    response = render(request, "failure", problem.status, problem=problem)
+    response.headers.update(headers)
+    return response

@@ -1,0 +1,60 @@
+"""A ticket's messages and steps as one story."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from tickets.views import MessageView, StepView
+
+# What a reader follows stands in the open. The agent's work between is folded.
+_IN_THE_OPEN = ("note", "operator", "escalation", "closed")
+_NOT_OPERATORS = ("deskhand", "customer")
+
+
+@dataclass
+class Work:
+    kind = "work"
+    steps: list[StepView] = field(default_factory=list)
+
+    @property
+    def tools(self) -> list[str]:
+        return list(dict.fromkeys(step.name for step in self.steps if step.tool))
+
+    @property
+    def tokens(self) -> int:
+        return sum(step.input_tokens + step.output_tokens for step in self.steps)
+
+    @property
+    def cost(self) -> Decimal:
+        return sum((step.cost for step in self.steps), Decimal(0))
+
+    @property
+    def troubled(self) -> bool:
+        return any(map(trouble, self.steps))
+
+
+def trouble(step: StepView) -> str | None:
+    """A word for a step that did not go as asked."""
+    if step.kind == "failure":
+        return "failed"
+    if step.data.get("fault"):
+        return "sent back"
+    outcome = step.data.get("outcome")
+    return outcome if outcome in ("failed", "refused", "invalid") else None
+
+
+def timeline(
+    messages: Sequence[MessageView], steps: Sequence[StepView]
+) -> list[MessageView | StepView | Work]:
+    story: list[MessageView | StepView | Work] = []
+    everything: list[MessageView | StepView] = [*messages, *steps]
+    for entry in sorted(everything, key=lambda each: each.created_at):
+        if isinstance(entry, MessageView) or entry.kind in _IN_THE_OPEN:
+            story.append(entry)
+        elif entry.kind == "status" or entry.data.get("by", "deskhand") not in _NOT_OPERATORS:
+            continue  # The entries around it say the same.
+        elif story and isinstance(work := story[-1], Work):
+            work.steps.append(entry)
+        else:
+            story.append(Work([entry]))
+    return story
