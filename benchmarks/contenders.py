@@ -75,7 +75,9 @@ class Deskhand:
     def with_operator(self) -> Counter[str]:
         return _rows(
             self._live,
-            "SELECT coalesce(escalation_reason, status), count(*) FROM tickets "
+            "SELECT CASE escalation_reason "
+            "WHEN 'error' THEN split_part(escalation_summary, E'\\n', 1) "
+            "ELSE waits_for END, count(*) FROM tickets "
             "WHERE status IN ('escalated', 'needs_approval') GROUP BY 1",
         )
 

@@ -4,7 +4,7 @@ import pytest
 
 from testbed.model import call
 from tests.rig import replies
-from tickets import conversation, deadlines, sweeping
+from tickets import conversation, deadlines, review, sweeping
 from tickets.domain.clock import after, now
 from tickets.domain.errors import InputError
 
@@ -60,6 +60,22 @@ def test_a_new_and_an_overdue_item_each_alert_once_and_nagging_moves_nothing(eac
         f"Ticket {ticket.id} needs an operator: approval. {link}",
         f"Ticket {ticket.id} is overdue: approval. {link}",
     ]
+
+
+def test_nagging_neither_delays_a_draft_nor_alerts_again(rig):
+    rig.configure({"mode": "draft"})
+    ticket = rig.run("First.")
+    ticket_again = rig.say(ticket, "Hello? Anyone?", "Second.")
+    rig.decide(ticket_again, approve=False)
+    assert (ticket_again.deadline, len(rig.alerts())) == (ticket.deadline, 1)
+
+
+def test_an_approval_that_is_overtaken_after_its_decision_alerts_again(rig):
+    rig.configure(refunds={"auto_approve_up_to": 0})
+    ticket = rig.run(REFUND)
+    review.decide(rig.desk, ticket.approvals[0].id, approve=True, by="ana")
+    rig.say(ticket, "Any news?", REFUND)
+    assert len(rig.alerts()) == 2
 
 
 def test_silence_closes_a_ticket_unless_money_is_unsettled(each_rig, monkeypatch):

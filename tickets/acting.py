@@ -4,12 +4,14 @@ from decimal import Decimal
 
 from sqlmodel import Session
 
-from tickets import audit, conversation, handover, journal, lifecycle
+from tickets import approvals, audit, conversation, deadlines, handover, journal, ledger, lifecycle
+from tickets.db.database import lock
 from tickets.db.tables import Ticket
 from tickets.desk import Desk
 from tickets.domain.errors import Conflict, Forbidden
 from tickets.domain.money import spell
-from tickets.domain.tickets import Reason
+from tickets.domain.orders import order_key
+from tickets.domain.tickets import AGENT, CUSTOMER, Reason, Status
 
 
 def turn(session: Session, ticket_id: str, by: str, seen: int | None) -> Ticket:
@@ -17,6 +19,9 @@ def turn(session: Session, ticket_id: str, by: str, seen: int | None) -> Ticket:
     ticket = current(session, ticket_id, seen)
     if ticket.assignee not in (None, by):
         raise Conflict(f"{ticket.assignee} has this ticket. Take it over first.")
+    closed_by_another = ticket.revised_by not in (by, AGENT, CUSTOMER)
+    if seen is None and ticket.status == Status.RESOLVED and closed_by_another:
+        raise Conflict(f"{ticket.revised_by} has resolved this ticket. Pass its revision to go on.")
     return ticket
 
 
@@ -28,8 +33,9 @@ def current(session: Session, ticket_id: str, seen: int | None) -> Ticket:
 
 
 def log(session: Session, ticket: Ticket, by: str, action: str, **details: object) -> None:
-    ticket.revision, ticket.revised_by = ticket.revision + 1, by
-    ticket.touched, ticket.unread = True, False
+    ticket.revise(by)
+    ticket.touched, ticket.unread, ticket.alerted_for = True, False, None
+    session.info[deadlines.BY_OPERATOR] = True
     journal.record(session, ticket, "operator", action, {"by": by, **details})
     audit.record(session, by, action, ticket.id, **details)
 
@@ -49,9 +55,25 @@ def take_over(session: Session, desk: Desk, ticket: Ticket, by: str) -> None:
         handover.hold(session, ticket, Reason.OPERATOR, f"Taken over by {by}.", by=by)
 
 
-def check_ceiling(desk: Desk, ceiling: Decimal | None, amount: Decimal, currency: str) -> None:
-    ours = desk.settings.refunds.currency
-    if ceiling is not None and (currency != ours or amount > ceiling):
-        raise Forbidden(
-            f"{spell(amount, currency)} is beyond your ceiling of {spell(ceiling, ours)}."
-        )
+def check_ceiling(
+    session: Session,
+    desk: Desk,
+    ticket: Ticket,
+    by: str,
+    ceiling: Decimal | None,
+    amount: Decimal,
+    order_id: str,
+    currency: str,
+) -> None:
+    """It covers all that one operator allows on one order, so that slices cannot pass it."""
+    if ceiling is None:
+        return
+    key, ours = order_key(order_id), desk.settings.refunds.currency
+    lock(session, f"order {key}")
+    amount += sum(r.amount for r in ledger.on_orders(session, ticket, [key]) if r.approved_by == by)
+    for given in approvals.on_order(session, key):
+        if (given.status, given.decided_by, given.used) == ("approved", by, False):
+            amount += given.amount or 0
+    if currency != ours or amount > ceiling:
+        total = f"{spell(amount, currency)} on this order"
+        raise Forbidden(f"{total} is beyond your ceiling of {spell(ceiling, ours)}.")

@@ -10,6 +10,7 @@ from tickets.db.tables import Message, Refund, Ticket
 from tickets.domain.clock import now
 from tickets.domain.money import spell
 from tickets.domain.refunds import RefundStatus
+from tickets.domain.tickets import CUSTOMER
 
 _NOT_NEWS = (RefundStatus.SENDING, RefundStatus.DUE)
 
@@ -23,8 +24,8 @@ def add(session: Session, ticket: Ticket, author: str, body: str) -> Message:
     message = Message(ticket_id=ticket.id, author=author, body=body)
     session.add(message)
     if author == "customer":
-        ticket.unread, ticket.revised_by = True, "the customer"
-        ticket.revision += 1
+        ticket.unread = True
+        ticket.revise(CUSTOMER)
     else:
         ticket.first_reply_at = ticket.first_reply_at or message.created_at
     return message

@@ -12,6 +12,8 @@ from tickets.domain.refunds import RefundStatus
 from tickets.domain.tickets import ACTIVE, PLAYGROUND, Reason, Status
 
 _OWED: dict[str, str] = {RefundStatus.UNKNOWN: Reason.REFUND_UNKNOWN, RefundStatus.TO_PAY: "to_pay"}
+BY_OPERATOR = "by_operator"
+"""Marks a transaction as an operator's, who needs no alert about what they did themselves."""
 NEEDS = ("approval", "draft", "to_pay", *Reason)
 
 
@@ -21,10 +23,12 @@ def refresh(session: Session, desk: Desk, ticket: Ticket) -> None:
     A deadline, once set, stands for as long as a person is needed, so nagging never delays it.
     """
     need, since, renewed = _need(session, ticket)
-    was, ticket.waits_for = ticket.waits_for, need
+    ticket.waits_for = need
     limits = desk.settings.deadlines
     if need is None:
         ticket.deadline = ticket.place = ticket.timer_at = None
+        if ticket.status not in ACTIVE:  # A run may yet ask for the same again.
+            ticket.alerted_for = None
         if ticket.status == Status.WAITING and limits.close_after_days:
             ticket.timer_at = after(limits.close_after_days * 86_400)
         return
@@ -33,9 +37,10 @@ def refresh(session: Session, desk: Desk, ticket: Ticket) -> None:
         ticket.deadline = due
         ticket.timer_at = None if renewed and due <= now() else due
     ticket.place = f"{0 if ticket.urgent else 1}{ticket.deadline:%Y%m%d%H%M%S}{ticket.id}"
-    if need != was and not renewed:
+    if need != ticket.alerted_for and not session.info.get(BY_OPERATOR):
         ticket.unread = True
         alert(session, desk, ticket, "needs an operator")
+    ticket.alerted_for = need
 
 
 def alert(session: Session, desk: Desk, ticket: Ticket, news: str) -> None:

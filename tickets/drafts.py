@@ -2,7 +2,7 @@
 
 from sqlmodel import Session
 
-from tickets import conversation, journal, ledger, lifecycle
+from tickets import approvals, conversation, journal, ledger, lifecycle
 from tickets.db.tables import Approval, Ticket
 from tickets.desk import Desk
 from tickets.domain.clock import new_id
@@ -21,6 +21,10 @@ def hold(session: Session, desk: Desk, ticket: Ticket, answer: Answer) -> None:
         reasons=[f"The type {ticket.type} is in draft mode."],
         draft_of=ticket.type,
     )
+    # A customer who writes again while a draft waits does not go to the back of the queue.
+    for last in approvals.of_ticket(session, ticket.id)[-1:]:
+        if last.draft_of and (last.status, last.decided_by) == ("void", "customer"):
+            draft.queued_at = last.queued_at
     session.add(draft)
     journal.record(session, ticket, "approval", "pending", {"approval_id": draft.id})
     lifecycle.move(session, desk, ticket, Status.NEEDS_APPROVAL)
@@ -30,10 +34,11 @@ def send(session: Session, desk: Desk, ticket: Ticket, draft: Approval, body: st
     """An edited draft goes out as the operator's own words."""
     written, waits = draft.arguments["body"], draft.arguments["waits"]
     draft.used, draft.edited = True, body is not None and body.split() != written.split()
+    text = body or written
     if body and draft.edited:
         conversation.add(session, ticket, "operator", body)
-        written, waits = "", asks_customer(body)
-    conversation.say(session, desk.config, ticket, written, approved=True)
+        text, waits = "", asks_customer(body)
+    conversation.say(session, desk.config, ticket, text, approved=True)
     rest(session, desk, ticket, waits=waits)
 
 

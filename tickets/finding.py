@@ -25,6 +25,7 @@ Figure = Literal[
 NOBODY = "-"
 
 AUTOMATIC = (col(Ticket.status) == Status.RESOLVED) & ~col(Ticket.touched) & ~col(Ticket.reopened)
+DECIDED = col(Approval.status).in_(("approved", "rejected"))
 HOLDS_MONEY = col(Refund.status).not_in((RefundStatus.FAILED, RefundStatus.SIMULATED))
 
 
@@ -93,9 +94,12 @@ def _conditions(desk: Desk, wanted: Filters) -> Iterator[ColumnElement[bool]]:
     equal = (
         (Ticket.status, wanted.status),
         (Ticket.type, wanted.type),
-        (Ticket.waits_for, wanted.reason),
     )
     yield from (col(column) == value for column, value in equal if value)
+    if wanted.reason == RefundStatus.TO_PAY:  # Also behind a more pressing need.
+        yield col(Ticket.id).in_(select(Refund.ticket_id).filter_by(status=wanted.reason))
+    elif wanted.reason:
+        yield col(Ticket.waits_for) == wanted.reason
     if wanted.assignee:
         yield col(Ticket.assignee) == (None if wanted.assignee == NOBODY else wanted.assignee)
     if wanted.q:
@@ -135,7 +139,7 @@ def _behind_figure(desk: Desk, wanted: Filters) -> Iterator[ColumnElement[bool]]
         case "refunded":
             yield having(Refund, HOLDS_MONEY, Refund.currency == desk.settings.refunds.currency)
         case "drafted":
-            yield having(Approval, Approval.draft_of == wanted.of)
+            yield having(Approval, Approval.draft_of == wanted.of, DECIDED)
         case figure:
             yield from within(desk, Ticket.created_at, wanted.since, wanted.until)
             if figure == "replied":

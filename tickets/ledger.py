@@ -5,7 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 from sqlalchemy import ColumnElement, func
-from sqlmodel import Session, col, or_, select
+from sqlmodel import Session, col, select
 
 from tickets import journal
 from tickets.config.schema import RefundRules, Settings
@@ -13,6 +13,7 @@ from tickets.db.tables import Refund, Switch, Ticket
 from tickets.domain.clock import after, now
 from tickets.domain.money import exact
 from tickets.domain.refunds import OWNERS, Outcome, RefundStatus
+from tickets.domain.tickets import PLAYGROUND
 
 PAUSE = "refunds_paused"
 
@@ -100,6 +101,11 @@ def look_again(refund: Refund, rules: RefundRules) -> None:
 
 
 def _counts_for(ticket: Ticket) -> ColumnElement[bool]:
-    """A simulated ticket sees real refunds too. A real one never sees simulated ones."""
-    kinds = or_(col(Refund.simulated).is_(False), col(Refund.simulated).is_(ticket.simulated))
-    return (col(Refund.status) != RefundStatus.FAILED) & kinds
+    """Real refunds count for every ticket. Simulated ones count only in their own simulation."""
+    counts: ColumnElement[bool] = ~col(Refund.simulated)
+    if ticket.source == PLAYGROUND:
+        counts |= col(Refund.ticket_id) == ticket.id
+    elif ticket.simulated:
+        same_source = (Ticket.id == Refund.ticket_id, Ticket.source == ticket.source)
+        counts |= select(Ticket.id).where(*same_source).exists()
+    return (col(Refund.status) != RefundStatus.FAILED) & counts

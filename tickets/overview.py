@@ -15,7 +15,7 @@ from tickets.db.tables import Approval, Breaker, Refund, Step, Ticket
 from tickets.desk import Desk
 from tickets.domain.clock import now
 from tickets.domain.money import exact
-from tickets.finding import AUTOMATIC, HOLDS_MONEY, within
+from tickets.finding import AUTOMATIC, DECIDED, HOLDS_MONEY, within
 
 
 class Figures(BaseModel):
@@ -119,9 +119,7 @@ def _figures(
 
 
 def _drafts(session: Session, query: Any) -> dict[str, Drafts]:
-    decided = query.where(
-        col(Approval.draft_of).is_not(None), col(Approval.status).in_(("approved", "rejected"))
-    )
+    decided = query.where(col(Approval.draft_of).is_not(None), DECIDED)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for kind, status, edited in session.connection().execute(decided):
         counts[kind][

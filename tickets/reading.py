@@ -14,6 +14,7 @@ from tickets.db.tables import Account, Approval, AuditEntry, Message, Refund, Ti
 from tickets.desk import Desk
 from tickets.domain.errors import InputError, NotFound
 from tickets.domain.rights import Role
+from tickets.domain.tickets import PLAYGROUND
 from tickets.finding import Filters
 from tickets.views import ApprovalView, AuditView, RefundView, StepView, TicketView, ticket_views
 
@@ -115,6 +116,7 @@ def approvals(desk: Desk, *, limit: int, cursor: str | None) -> Page[ApprovalVie
     """What waits for an operator, longest wait first."""
     order = (col(Approval.queued_at), col(Approval.id))
     query = select(Approval).filter_by(status="pending", approver="operator").order_by(*order)
+    query = query.join(Ticket).where(Ticket.source != PLAYGROUND)
     with desk.db.read() as session:
         if cursor:
             query = query.where(tuple_(*order) > (_at(session, Approval, cursor).queued_at, cursor))

@@ -115,16 +115,20 @@ def decide(
     note: str | None = None,
     amount: Decimal | None = None,
     body: str | None = None,
+    reasons_seen: int | None = None,
 ) -> str:
     """Returns the ticket's id. `amount` lowers a refund, and `body` edits a draft."""
     with desk.db.write() as session:
         ticket, approval = _pending(session, approval_id, by)
+        if reasons_seen not in (None, len(approval.reasons)):
+            raise Conflict(f"Nothing was done. {approval.reasons[-1]}")
         if amount is not None:
             approval.amount = _lowered(session, approval, amount)
         if body is not None and not approval.draft_of:
             raise InputError("body: this approval is not for a draft.")
         if approve and approval.amount is not None:
-            acting.check_ceiling(desk, ceiling, approval.amount, approval.arguments["currency"])
+            order = (approval.arguments["order_id"], approval.arguments["currency"])
+            acting.check_ceiling(session, desk, ticket, by, ceiling, approval.amount, *order)
         details = {"approval_id": approval.id, "tool": approval.tool, "amount": approval.amount}
         acting.log(session, ticket, by, "approve" if approve else "reject", **details)
         approvals.decide(session, ticket, approval, "approved" if approve else "rejected", by, note)

@@ -47,7 +47,9 @@ def overdue_approvals(session: Session, desk: Desk) -> Sequence[Approval]:
         Approval.approver == "operator",
         Approval.queued_at < after(-desk.settings.approvals.expire_hours * 3600),
     )
-    return session.exec(query.limit(_BATCH)).all()
+    # Over a weekend the hours can run out before the shop has even opened.
+    in_time = select(Ticket.id).where(Ticket.id == Approval.ticket_id, col(Ticket.deadline) > now())
+    return session.exec(query.where(~in_time.exists()).limit(_BATCH)).all()
 
 
 def expire(session: Session, desk: Desk, overdue: Approval) -> None:

@@ -77,9 +77,9 @@ def test_a_role_opens_only_its_pages_and_never_the_api(rig, role):
 @pytest.mark.parametrize("scope", Right)
 def test_a_key_opens_only_its_scope_and_never_the_console(rig, scope):
     key = manage.create_key(rig.desk, "robot", [scope], None, by="test")
-    visitor = Visitor(rig)
+    visitor, rights = Visitor(rig), {scope, "read"} if scope in ("act", "approve") else {scope}
     visitor.cookies.set("deskhand_session", key)
-    assert walk(visitor, authorization=f"Bearer {key}") == allowed({scope}, api=True)
+    assert walk(visitor, authorization=f"Bearer {key}") == allowed(rights, api=True)
 
 
 def test_no_form_works_without_its_token_or_from_another_site(rig):
@@ -162,6 +162,14 @@ def test_an_admin_creates_a_key_that_is_shown_once(rig):
     assert key not in ana.get("/team").text + ana.get("/audit").text
     assert ana.get("/v1/tickets", headers={"authorization": f"Bearer {key}"}).status_code == 200
     assert ana.submit("/team/disable", name="ana").status_code == 409
+
+
+def test_a_ceiling_covers_every_approval_on_one_order(rig):
+    rig.configure(refunds={"auto_approve_up_to": 0})
+    mug = call("refund_order", order_id="A1001", reason="x", item_ids=["mug"])
+    tickets, ana = [rig.run(mug), rig.run(mug)], Visitor(rig, "ana", ceiling=Decimal(30))
+    statuses = [ana.act(t, "approve", approval=t.approvals[0].id).status_code for t in tickets]
+    assert statuses == [303, 403]
 
 
 def test_a_ceiling_holds_for_approvals_and_for_slices_by_hand(rig):

@@ -75,6 +75,21 @@ def test_a_draft_is_sent(rig, sign_in):
     expect(page.get_by_role("link", name="Support 1 of 1")).to_contain_text("100%")
 
 
+def test_a_draft_withdrawn_in_mid_sentence_carries_on_as_a_reply(rig, sign_in):
+    rig.configure({"mode": "draft"})
+    ticket = rig.run("First.")
+    page = sign_in("ana")
+    press(page, "j")
+    page.get_by_label("Draft reply").fill("Hello. ")
+    rig.say(ticket, "One more thing", "Second.")
+    expect(page.get_by_label("Draft reply")).to_have_value("Second.")
+    page.keyboard.type("We will ")
+    expect(page.get_by_role("textbox", name="Reply", exact=True)).to_have_value("Hello. We will ")
+    page.get_by_role("button", name="Discard").focus()
+    press(page, "Control+Enter")
+    assert replies(rig.ticket(ticket.id)) == []
+
+
 def test_the_loser_of_a_race_sees_who_won_and_keeps_their_words(rig, sign_in):
     ticket = rig.run(body=HUMAN)
     pages = [sign_in(name) for name in ("ana", "bo")]

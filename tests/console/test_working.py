@@ -85,6 +85,42 @@ def test_a_ticket_is_not_resolved_over_a_message_that_the_operator_has_not_seen(
     assert (response.status_code, "the customer got there first" in response.text) == (409, True)
 
 
+def test_nothing_is_paid_over_a_refund_that_the_operator_has_not_seen(rig):
+    mug, ana = (
+        call("refund_order", order_id="A1001", reason="x", item_ids=["mug"]),
+        Visitor(rig, "ana"),
+    )
+    seen = rig.ticket(rig.submit())
+    rig.resume(seen, mug, "Done.")
+    response = ana.act(
+        seen, "refund", revision=seen.revision, key="k", order="A1001", sum="20", reason="x"
+    )
+    assert "the agent got there first" in response.text
+
+    parked = rig.run(mug)
+    ana.act(seen, "refund", key="k", order="A1001", sum="5", reason="x")
+    [shown] = parked.approvals
+    response = ana.act(parked, "approve", approval=shown.id, reasons=len(shown.reasons))
+    assert (response.status_code, "5.00 USD was refunded" in response.text) == (409, True)
+
+
+def test_without_a_revision_two_who_close_a_ticket_still_cannot_both_win(rig):
+    ticket = rig.run(body=HUMAN)
+    review.reply(rig.desk, ticket.id, "Bye.", by="ana", close=True)
+    with pytest.raises(Conflict, match="ana has resolved"):
+        review.reply(rig.desk, ticket.id, "Bye.", by="bo", close=True)
+
+
+def test_playground_tickets_do_not_use_up_each_others_orders(rig):
+    ana = Visitor(rig, "ana")
+    for _ in range(2):
+        page = ana.submit("/playground", body="Refund it", email="mei@example.com").headers[
+            "location"
+        ]
+        ticket = rig.resume(rig.ticket(page.rpartition("/")[2]), REFUND, "Done.")
+        assert ledger(ticket) == [("100.00", "simulated")]
+
+
 def test_a_changed_type_is_used_when_the_ticket_is_handed_back(rig):
     rig.types["other"] = {"instructions": "The other way."}
     rig.configure()

@@ -120,6 +120,9 @@ def test_one_left_too_long_escalates(rig, parked, monkeypatch):
     assert rig.ticket(parked.id).status == "needs_approval"
     monkeypatch.setattr(sweeping, "after", lambda seconds: after(seconds + 49 * 3600))
     rig.sweep()
+    assert rig.ticket(parked.id).status == "needs_approval", "its deadline has not passed"
+    monkeypatch.setattr(sweeping, "now", lambda: after(49 * 3600))
+    rig.sweep()
     ticket = rig.ticket(parked.id)
     assert (outcome(ticket), ticket.approvals[0].status) == ("approval_expired", "expired")
 
@@ -187,7 +190,7 @@ def test_a_yes_resumes_the_run_without_routing(rig, asked):
     "said", ["no", "yes, but only the lamp", "yes, cancel A1001", "是不是可以晚点"]
 )
 def test_anything_but_a_plain_yes_does_nothing(rig, asked, said):
-    assert rig.say(asked, said, "I see.").status == "resolved"
+    assert rig.say(asked, said, "I see. 好的。").status == "resolved"
     assert rig.paid() == []
 
 

@@ -62,6 +62,8 @@ def create_key(
     """The key, which cannot be shown again. A revoked key's name may be used for its successor."""
     if not scopes:
         raise InputError("A key needs at least one scope.")
+    if Right.ACT in scopes or Right.APPROVE in scopes:  # Their routes answer with the ticket.
+        scopes = [*scopes, Right.READ]
     with desk.db.write() as session:
         old = session.get(Account, name.strip().lower())
         account = old if old and old.disabled and not old.role else _create(session, name)

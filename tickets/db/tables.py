@@ -78,9 +78,10 @@ class Ticket(SQLModel, table=True):
     place: str | None = Field(default=None, index=True)
     # When it becomes overdue or, with no deadline, when it closes for silence.
     timer_at: datetime | None = Field(default=None, index=True)
+    alerted_for: str | None = None
     assignee: str | None = Field(default=None, index=True)
     unread: bool = True
-    # Counts what operators and the customer do, so that an action on a stale page is noticed.
+    # Counts what anyone does, so that an action on a stale page is noticed.
     revision: int = 0
     revised_by: str | None = None
 
@@ -89,6 +90,9 @@ class Ticket(SQLModel, table=True):
     reopened: bool = False
     touched: bool = False
     total_cost: Decimal = Field(default=Decimal(0), sa_type=Money(9))
+
+    def revise(self, by: str) -> None:
+        self.revision, self.revised_by = self.revision + 1, by
 
     @property
     def customer(self) -> Customer:

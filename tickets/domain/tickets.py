@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
 MAX_BODY_CHARS = 50_000
 MAX_MESSAGES = 1_000
+AGENT, CUSTOMER = "the agent", "the customer"
 PLAYGROUND = "console:playground"
 """The source of tickets that an operator writes to try the agent out."""
 

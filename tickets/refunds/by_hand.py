@@ -74,10 +74,8 @@ def _reserve(session: Session, desk: Desk, wanted: HandRefund, reading: balance.
     verdict = policy.judge(wanted.proposal, facts, desk.settings.refunds)
     if verdict.decision == "refuse":
         raise InputError(" ".join(verdict.reasons))
-    # The ceiling is on the order, so that slices cannot pass it.
-    rows = ledger.on_orders(session, ticket, [order_key(order.id)])
-    own = sum(row.amount for row in rows if row.approved_by == wanted.by)
-    acting.check_ceiling(desk, wanted.ceiling, own + verdict.amount, order.currency)
+    limit = (wanted.by, wanted.ceiling, verdict.amount)
+    acting.check_ceiling(session, desk, ticket, *limit, order.id, order.currency)
     acting.log(session, ticket, wanted.by, "refund", order_id=order.id, amount=verdict.amount)
     if ticket.status in ACTIVE or ticket.run_id or ticket.status == Status.NEEDS_APPROVAL:
         acting.take_over(session, desk, ticket, wanted.by)

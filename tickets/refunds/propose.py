@@ -15,7 +15,7 @@ from tickets.domain.errors import Refusal
 from tickets.domain.money import exact, spell
 from tickets.domain.orders import order_key
 from tickets.domain.refunds import Proposal, RefundResult, RefundStatus
-from tickets.domain.tickets import Reason
+from tickets.domain.tickets import AGENT, Reason
 from tickets.refunds import balance, record, send
 from tickets.retry import Caller
 from tickets.services import Services
@@ -154,6 +154,7 @@ def _reserve(
     for approval in granted.values():
         approval.used = True
     status = RefundStatus.AWAITING_RETURN if verdict.return_first else RefundStatus.SENDING
+    ticket.revise(AGENT)
     by = granted["operator"].decided_by if "operator" in granted else None
     row = record.Entry(request.key, order, proposal, verdict.amount, by_others, by)
     return record.reserve(session, desk, ticket, row, status)

@@ -9,11 +9,12 @@ from tickets.config.load import Config
 from tickets.db.tables import Approval, Ticket
 from tickets.desk import Desk
 from tickets.domain.money import spell
-from tickets.domain.tickets import Status
+from tickets.domain.tickets import AGENT, Status
 from tickets.stops import Answer, Escalate, Later, Park, Stop
 
 
 def conclude(session: Session, desk: Desk, ticket: Ticket, stop: Stop) -> None:
+    ticket.revise(AGENT)
     if isinstance(stop, Escalate):
         _escalate(session, desk, ticket, stop)
     elif isinstance(stop, Later):

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from tickets import finding, intake, overview, reading
 from tickets.domain.errors import NotFound
-from tickets.domain.rights import Right
+from tickets.domain.rights import Principal, Right
 from tickets.domain.tickets import Body, NewTicket
 from tickets.reading import Page
 from tickets.views import AuditView, StepView, TicketView
@@ -33,10 +33,18 @@ async def _key(idempotency_key: Annotated[str | None, Header(max_length=255)] = 
 Key = Annotated[str | None, Depends(_key)]
 
 
+def _for(who: Principal, ticket: TicketView) -> TicketView:
+    """A key that may only submit gets nothing that is meant for operators."""
+    hidden = (
+        {} if Right.READ in who.rights else {"approvals": [], "escalation": None, "refunds": []}
+    )
+    return ticket.model_copy(update=hidden)
+
+
 @router.post("/tickets", status_code=202)
 def create_ticket(new: NewTicket, desk: TheDesk, who: Submitter, key: Key) -> TicketView:
     """Store a ticket and queue it. A repeated `external_id` or key gives the first ticket."""
-    return reading.ticket(desk, intake.submit(desk, new, source=who.name, key=key).id)
+    return _for(who, reading.ticket(desk, intake.submit(desk, new, source=who.name, key=key).id))
 
 
 @router.post("/tickets/{id}/messages", status_code=202)
@@ -46,7 +54,7 @@ def add_message(id: Id, text: Text, desk: TheDesk, who: Submitter, key: Key) -> 
     if Right.READ not in who.rights and reading.ticket(desk, id).source != who.name:
         raise NotFound(f"There is no ticket {id}.")
     intake.add_message(desk, id, text.body, source=who.name, key=key)
-    return reading.ticket(desk, id)
+    return _for(who, reading.ticket(desk, id))
 
 
 @router.get("/tickets")

@@ -118,6 +118,7 @@ def approve(who: Approver, a: Action) -> Response:
             by=who.name,
             ceiling=who.ceiling,
             amount=a.form("amount", Amount) if "amount" in a.form.data else None,
+            reasons_seen=a.form("reasons", int | None),
             body=a.form("draft", Body) if draft else None,
         )
 

@@ -16,7 +16,6 @@ _LABELS = {
     "customer_request": "Asked for a person",
     "urgent": "Urgent topic",
     "unverified_reply": "Reply held back",
-    "operator": "With an operator",
     "waiting": "Waiting for customer",
 }
 _DONE = {

@@ -91,6 +91,7 @@ def upgrade() -> None:
         sa.Column("deadline", sa.DateTime(timezone=True), nullable=True),
         sa.Column("place", sa.String(), nullable=True),
         sa.Column("timer_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("alerted_for", sa.String(), nullable=True),
         sa.Column("assignee", sa.String(), nullable=True),
         sa.Column("unread", sa.Boolean(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),

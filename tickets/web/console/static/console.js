@@ -4,7 +4,7 @@
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const one = (selector) => document.querySelector(selector);
 const ticket = one("[data-ticket]")?.dataset.ticket;
-const typedIn = (field) => field.value !== field.defaultValue;
+const typedIn = (field) => field.value !== field.defaultValue || field.hasAttribute("data-dirty");
 
 // Drafts outlive a reload, a move to another ticket and a refused form.
 
@@ -45,12 +45,25 @@ restoreDrafts(document);
 
 const shown = new Map(all("[data-live]").map((region) => [region.id, region.outerHTML]));
 
+// A card can be withdrawn in mid-sentence. The next letters must not land on the page as keys.
+function continueInReply(text) {
+  const reply = one("textarea[name=body]");
+  one('.modes [value="body"]').click();
+  reply.value += text;
+  reply.toggleAttribute("data-dirty", true);
+  reply.dispatchEvent(new Event("input", { bubbles: true }));
+  reply.focus();
+}
+
 function swap(region, fresh) {
   const { scrollTop } = region;
   const focused = region.contains(document.activeElement) && document.activeElement.id;
   const opened = all("details[open][id]", region).map((details) => details.id);
   const typed = all("input[id], textarea[id]", region).filter(typedIn);
+  const typing = region.contains(document.activeElement) && document.activeElement.matches("input, textarea");
   region.replaceWith(fresh);
+  const overtaken = typed.find((field) => field.matches("textarea") && !document.getElementById(field.id));
+  if (overtaken || (typing && !document.getElementById(focused))) continueInReply(overtaken?.value ?? "");
   for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
   for (const field of typed) document.getElementById(field.id)?.replaceWith(field);
   all("[data-echo]", fresh).forEach(echo);
@@ -98,6 +111,7 @@ for (const part of all("[data-load]")) {
 }
 
 one("#thread")?.scrollTo(0, one("#thread").scrollHeight);
+one(".decision")?.scrollIntoView({ block: "nearest" });
 one(".row[aria-current]")?.scrollIntoView({ block: "center" });
 if (one("#insecure")) one("#insecure").hidden = isSecureContext;
 
@@ -124,7 +138,7 @@ document.addEventListener("keydown", (event) => {
   if (event.isComposing) return;
   if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.form) {
     event.preventDefault();
-    return target.form.requestSubmit(target.form.querySelector("button"));
+    return target.form.requestSubmit(target.closest("button") ?? target.form.querySelector("button"));
   }
   if (target.matches("textarea, select, input:not([type=radio], [type=checkbox])")) {
     if (key === "Escape") target.blur();
