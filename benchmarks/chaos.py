@@ -16,6 +16,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
@@ -59,7 +60,8 @@ def play_model(request: Request) -> Turn:
         Turn(ANSWER),
     )
     results = [message["content"] for message in messages if message["role"] == "tool"]
-    return turns[2 if re.search(r"refunded\W+20", "".join(results)) else min(2, len(results))]
+    turn = turns[2 if re.search(r"refunded\W+20", "".join(results)) else min(2, len(results))]
+    return replace(turn, call_id=f"call{len(results)}")
 
 
 class Havoc:
@@ -133,6 +135,8 @@ def run(kind: type[Contender], keys: bool, tickets: int, seed: int) -> dict[str,
         time.sleep(LEASE_SECONDS * 3)  # Frozen workers wake, and may yet do harm.
         answers, handed_over = contender.answers(), contender.with_operator()
     print(f"  faults: {dict(havoc.done)}; with an operator: {dict(handed_over)}", file=sys.stderr)
+    if not answers:
+        raise SystemExit(f"{kind.__name__} answered nothing, so the benchmark itself is broken.")
     paid = {each["id"]: len(shop.ledger[each["id"]]) for each in orders}
     return {
         "paid": sum(count > 0 for count in paid.values()),

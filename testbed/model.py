@@ -14,6 +14,8 @@ class Turn:
     calls: list[tuple[str, str]] = field(default_factory=list)
     cut_off: bool = False
     tokens: tuple[int, int] | None = (100, 10)
+    call_id: str = "same"
+    """Every call has the same id unless told otherwise, as some real models' do."""
 
     def __add__(self, other: "Turn") -> "Turn":
         return Turn(self.text or other.text, self.calls + other.calls)
@@ -35,10 +37,9 @@ class FakeModel(Service):
         return Reply(200, _responses(turn) if request.path.endswith("/responses") else _chat(turn))
 
 
-# Every call has the same id, as some real models' do.
 def _chat(turn: Turn) -> dict[str, Any]:
     calls = [
-        {"id": "same", "type": "function", "function": {"name": name, "arguments": arguments}}
+        {"id": turn.call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
         for name, arguments in turn.calls
     ]
     message = {"role": "assistant", "content": turn.text, "tool_calls": calls or None}
@@ -57,7 +58,13 @@ def _responses(turn: Turn) -> dict[str, Any]:
     if turn.text:
         output.append({"type": "message", "id": "msg_1", "role": "assistant", "content": content})
     output += [
-        {"type": "function_call", "id": "fc_1", "call_id": "same", "name": name, "arguments": given}
+        {
+            "type": "function_call",
+            "id": "fc_1",
+            "call_id": turn.call_id,
+            "name": name,
+            "arguments": given,
+        }
         for name, given in turn.calls
     ]
     return {
