@@ -19,9 +19,10 @@ def turn(session: Session, ticket_id: str, by: str, seen: int | None) -> Ticket:
     ticket = current(session, ticket_id, seen)
     if ticket.assignee not in (None, by):
         raise Conflict(f"{ticket.assignee} has this ticket. Take it over first.")
-    closed_by_another = ticket.revised_by not in (by, AGENT, CUSTOMER)
-    if seen is None and ticket.status == Status.RESOLVED and closed_by_another:
-        raise Conflict(f"{ticket.revised_by} has resolved this ticket. Pass its revision to go on.")
+    if seen is None and ticket.status == Status.RESOLVED and ticket.revised_by not in (by, AGENT):
+        actions = [s.name for s in journal.steps(session, ticket.id) if s.kind == "operator"]
+        if actions and actions[-1].endswith("resolve") and ticket.revised_by != CUSTOMER:
+            raise Conflict(f"{ticket.revised_by} has resolved this. Pass its revision to go on.")
     return ticket
 
 

@@ -81,7 +81,9 @@ def _amount(proposal: Proposal, facts: Facts) -> Decimal:
         raise Refusal(f"Nothing is left to refund on order {order.id}.")
     amount = worth.quantize(unit, ROUND_DOWN) if proposal.amount is None else proposal.amount
     if not amount.is_finite() or amount <= 0:
-        raise Refusal("The amount must be more than zero.")
+        raise Refusal(
+            "An amount must be more than zero. For all that is left, call again with none."
+        )
     if amount > facts.left:
         left = spell(facts.left, order.currency)
         raise Refusal(f"That is more than the {left} left to refund on order {order.id}.")

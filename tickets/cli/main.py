@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work late, so that --help is quick."""
 
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -32,6 +33,8 @@ RefundId = Annotated[str, Argument(metavar="ID", help="As `deskhand refunds` lis
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # JSON and CSV are UTF-8 in any locale.
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(arguments, prog_name="deskhand")
     except (InputError, NotFound, Conflict) as error:
