@@ -15,6 +15,8 @@ from tickets.text import answers
 from tickets.text.claims import find_claims
 from tickets.text.customer import HAN
 
+# How a refusal tells the model to correct its own mistake.
+_FOR_THE_MODEL = "call again"
 _IN_CHINESE = "请用中文回复客户。(Write the same answer in Chinese.)"
 _TRACKING = re.compile(
     r"(?:tracking(?: (?:number|code|id))?|运单号|跟踪号|追踪号|快递单号|物流单号)"
@@ -31,13 +33,15 @@ class Fault:
 
 
 async def vet(run: Run, text: str) -> Fault | None:
-    results = (step.data.get("result") for step in run.steps.values() if step.kind == "tool")
+    results = [step.data.get("result") for step in run.steps.values() if step.kind == "tool"]
     if not any(character.isalnum() for character in text):
         return Fault("Your answer was empty. Answer the customer, or call a tool.")
     if answers.is_raw_output(text) or text in results:
         return Fault(
             "Your answer had raw data or code in it. Make a real tool call, or use plain words."
         )
+    if _FOR_THE_MODEL in text.lower() and _FOR_THE_MODEL in str(results).lower():
+        return Fault("That message was for you, not the customer. Make the corrected tool call.")
     internals = (TAG, *(tool["name"] for tool in run.briefing.tools if "_" in tool["name"]))
     if any(name in text for name in internals):
         return Fault("Do not write about tools or notes. Call the tool, or answer the customer.")
