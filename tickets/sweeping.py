@@ -14,12 +14,17 @@ from tickets.domain.tickets import Reason, Status
 from tickets.stops import Escalate
 
 _BATCH = 20
+_LEASES = 200
 
 
 def wake_overdue(session: Session, desk: Desk, limit: int) -> None:
-    """Send another message for up to `limit` overdue tickets. A needless one does no harm."""
-    query = select(Ticket).where(col(Ticket.sweep_at) <= now()).order_by(col(Ticket.sweep_at))
-    tickets = session.exec(query.limit(limit).with_for_update(skip_locked=True)).all()
+    """Send another message for expired leases, and for up to `limit` other overdue tickets."""
+    query = select(Ticket).where(col(Ticket.sweep_at) <= now()).with_for_update(skip_locked=True)
+    running = col(Ticket.status) == Status.RUNNING
+    tickets = [
+        *session.exec(query.where(running).limit(_LEASES)),
+        *session.exec(query.where(~running).order_by(col(Ticket.sweep_at)).limit(limit)),
+    ]
     for ticket in tickets:
         ticket.sweep_at = after(desk.settings.worker.lease_seconds)
     after_commit(session, lambda: list(map(desk.wake, tickets)))

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import count
 
@@ -13,6 +13,7 @@ from tests.rig import ledger, on_refund, order, outcome, replies
 from tickets import intake, lease, reading, review, sweeping
 from tickets.breaker import Breakers
 from tickets.domain.errors import Conflict, DatabaseDown
+from tickets.jobs.broker import Waker, celery_app
 from tickets.jobs.sweeper import tend_refunds
 from tickets.refunds import operate
 from tickets.runs.work import work_ticket
@@ -220,6 +221,19 @@ def test_the_sweeper_wakes_what_the_broker_lost_and_only_that(rig):
         with rig.desk.db.write() as session:
             sweeping.wake_overdue(session, rig.desk, 10)
     assert woken == [lost]
+
+
+def test_a_dead_workers_ticket_goes_ahead_of_the_backlog(rig):
+    *_, dropped = [rig.submit() for _ in range(5)]
+    with rig.desk.db.write() as session:
+        lease.take(session, rig.desk, dropped)
+    rig.skip_ahead()
+    app = celery_app(None)
+    with closing(Waker(app)) as rig.desk.wake, rig.desk.db.write() as session:
+        sweeping.wake_overdue(session, rig.desk, 1)
+    with app.connection() as connection:
+        ahead = connection.default_channel.basic_get(f"{app.conf.task_default_queue}.urgent")
+    assert ahead.payload[0] == [dropped]
 
 
 def test_messages_during_a_run_are_all_seen_and_get_one_answer(rig):

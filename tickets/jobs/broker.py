@@ -13,6 +13,7 @@ from kombu.transport import memory
 from tickets.db.tables import Ticket
 from tickets.domain.clock import new_id, now
 from tickets.domain.errors import InputError
+from tickets.domain.tickets import Status
 
 TASK = "deskhand.work_ticket"
 
@@ -87,5 +88,7 @@ class Waker:
 
     def _publish(self, ticket: Ticket) -> None:
         wait = (ticket.due_at - now()).total_seconds() if ticket.due_at else 0
-        name = self._app.conf.task_default_queue + (".urgent" if ticket.urgent else "")
+        # A dead worker's ticket has already had its wait.
+        ahead = ticket.urgent or ticket.status == Status.RUNNING
+        name = self._app.conf.task_default_queue + (".urgent" if ahead else "")
         self._app.send_task(TASK, (ticket.id,), queue=name, countdown=wait if wait > 0 else None)

@@ -11,8 +11,8 @@ from tickets.refunds import tend
 from tickets.services import Services
 
 _REFUNDS_AT_ONCE = 10
-# A busy worker re-sends only a few tickets a time: most that look overdue are just in the queue.
-_LEAST_TICKETS = 5
+# A busy worker re-sends only one ticket a time: most that look overdue are just in the queue.
+_LEAST_TICKETS = 1
 
 log = structlog.get_logger()
 
