@@ -21,7 +21,8 @@ def escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> No
     """Hand a locked ticket over. The customer hears of it once, however many reasons follow."""
     reason = stop.reason
     for refund in ledger.of_ticket(session, ticket.id):
-        if refund.status == RefundStatus.SENDING:
+        # After any other ending the shop may well answer, so the sweeper carries the refund on.
+        if refund.status == RefundStatus.SENDING and stop.reason == Reason.TOOL_UNAVAILABLE:
             reason = Reason.REFUND_UNKNOWN
             outcome = Outcome(RefundStatus.UNKNOWN, stop.detail)
             ledger.mark(session, ticket, refund, outcome, desk.settings)

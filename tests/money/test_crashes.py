@@ -212,6 +212,19 @@ def test_a_ticket_that_kills_five_workers_in_a_row_escalates(rig):
     assert "5 times in a row" in ticket.escalation.summary
 
 
+def test_a_refund_in_flight_outlives_an_escalation_for_dead_workers(rig):
+    rig.shop.fault = on_refund(*[lambda carry_out: None] * 4)
+    ticket = rig.run(call("refund_order", order_id="A1001", reason="x"))
+    for _ in range(5):
+        rig.skip_ahead()
+        with rig.desk.db.write() as session:
+            lease.take(session, rig.desk, ticket.id)
+    rig.skip_ahead()
+    assert outcome(rig.resume(ticket)) == "error"
+    rig.sweep()
+    assert (ledger(rig.ticket(ticket.id)), rig.paid()) == ([("100.00", "paid")], ["100.00"])
+
+
 def test_the_sweeper_wakes_what_the_broker_lost_and_only_that(rig):
     lost = rig.submit()
     rig.skip_ahead()
