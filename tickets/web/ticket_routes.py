@@ -35,7 +35,7 @@ Key = Annotated[str | None, Depends(_key)]
 
 def _for(who: Principal, ticket: TicketView) -> TicketView:
     """A key that may only submit gets nothing that is meant for operators."""
-    hidden = (
+    hidden: dict[str, object] = (
         {} if Right.READ in who.rights else {"approvals": [], "escalation": None, "refunds": []}
     )
     return ticket.model_copy(update=hidden)
