@@ -29,6 +29,9 @@ class Ticket(SQLModel, table=True):
         Index("ix_tickets_order", "urgent", "id"),
         Index("ix_tickets_status", "status", "urgent", "id"),
         Index("ix_tickets_type", "type", "urgent", "id"),
+        Index("ix_tickets_queue_type", "type", "place"),
+        Index("ix_tickets_queue_need", "waits_for", "place"),
+        Index("ix_tickets_queue_assignee", "assignee", "place"),
         Index("ix_tickets_customer", "email_key", "id"),
     )
 
@@ -73,13 +76,13 @@ class Ticket(SQLModel, table=True):
     cost: Decimal = Field(default=Decimal(0), sa_type=Money(9))
 
     # Set while it needs a person. `place` sorts the operators' queue.
-    waits_for: str | None = Field(default=None, index=True)
+    waits_for: str | None = None
     deadline: datetime | None = None
     place: str | None = Field(default=None, index=True)
     # When it becomes overdue or, with no deadline, when it closes for silence.
     timer_at: datetime | None = Field(default=None, index=True)
     alerted_for: str | None = None
-    assignee: str | None = Field(default=None, index=True)
+    assignee: str | None = None
     unread: bool = True
     # Counts what anyone does, so that an action on a stale page is noticed.
     revision: int = 0

@@ -103,16 +103,17 @@ def upgrade() -> None:
         sa.Column("total_cost", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index(op.f("ix_tickets_assignee"), "tickets", ["assignee"], unique=False)
     op.create_index(op.f("ix_tickets_created_at"), "tickets", ["created_at"], unique=False)
     op.create_index("ix_tickets_customer", "tickets", ["email_key", "id"], unique=False)
     op.create_index("ix_tickets_order", "tickets", ["urgent", "id"], unique=False)
     op.create_index(op.f("ix_tickets_place"), "tickets", ["place"], unique=False)
+    op.create_index("ix_tickets_queue_assignee", "tickets", ["assignee", "place"], unique=False)
+    op.create_index("ix_tickets_queue_need", "tickets", ["waits_for", "place"], unique=False)
+    op.create_index("ix_tickets_queue_type", "tickets", ["type", "place"], unique=False)
     op.create_index("ix_tickets_status", "tickets", ["status", "urgent", "id"], unique=False)
     op.create_index(op.f("ix_tickets_sweep_at"), "tickets", ["sweep_at"], unique=False)
     op.create_index(op.f("ix_tickets_timer_at"), "tickets", ["timer_at"], unique=False)
     op.create_index("ix_tickets_type", "tickets", ["type", "urgent", "id"], unique=False)
-    op.create_index(op.f("ix_tickets_waits_for"), "tickets", ["waits_for"], unique=False)
     op.create_table(
         "approvals",
         sa.Column("id", sa.String(), nullable=False),
