@@ -20,6 +20,7 @@ from tickets.views import ApprovalView, AuditView, RefundView, StepView, TicketV
 
 _PREVIEW_CHARS = 120
 _HISTORY = 10
+_COUNTED = 999
 
 T = TypeVar("T")
 Row = TypeVar("Row", Approval, Refund, AuditEntry)
@@ -37,7 +38,7 @@ class Queue:
     rows: Sequence[Ticket]
     previews: dict[str, str]
     next_cursor: str | None
-    needing: int
+    needing: str
     operators: list[str]
 
 
@@ -71,7 +72,8 @@ def tickets(desk: Desk, wanted: Filters, *, limit: int, cursor: str | None) -> P
 
 
 def queue(desk: Desk, wanted: Filters, *, limit: int, cursor: str | None) -> Queue:
-    needing = select(func.count()).select_from(Ticket).where(col(Ticket.place) > "")
+    front = select(Ticket.place).where(col(Ticket.place) > "").order_by(col(Ticket.place))
+    needing = select(func.count()).select_from(front.limit(_COUNTED + 1).subquery())
     operators = select(Account.name).where(col(Account.role).in_((Role.OPERATOR, Role.ADMIN)))
     with desk.db.read() as session:
         rows, following = finding.page(session, desk, wanted, limit, cursor)
@@ -79,11 +81,12 @@ def queue(desk: Desk, wanted: Filters, *, limit: int, cursor: str | None) -> Que
         written = select(Message.ticket_id, start).where(
             col(Message.id).in_([r.heard for r in rows])
         )
+        count = session.exec(needing).one()
         return Queue(
             rows=rows,
             previews=dict(session.exec(written).all()),
             next_cursor=following,
-            needing=session.exec(needing).one(),
+            needing=f"{_COUNTED}+" if count > _COUNTED else str(count),
             operators=sorted(session.exec(operators)),
         )
 
