@@ -29,7 +29,7 @@ QUEUED = 10_000
 _STATEMENTS = (
     "SELECT sum(calls) FROM pg_stat_statements WHERE query !~ 'min\\(|^(BEGIN|COMMIT|ROLL)'"
 )
-_COMMITS = "SELECT coalesce(sum(calls), 0) FROM pg_stat_statements WHERE query = 'COMMIT'"
+_WRITES = "SELECT txid_snapshot_xmax(txid_current_snapshot())"
 
 Processes = Sequence[subprocess.Popen[bytes]]
 
@@ -41,6 +41,7 @@ def measure(
     parts |= {"PostgreSQL": [bench.postgres.process], "Redis": [bench.redis.process]}
     work(WARM_UP)
     bench.value("SELECT pg_stat_statements_reset()")
+    writes = bench.value(_WRITES)
     before, start = {part: cpu_seconds(each) for part, each in parts.items()}, time.monotonic()
     work(tickets)
     rate, memory = tickets / (time.monotonic() - start), mebibytes(parts["workers"])
@@ -50,7 +51,10 @@ def measure(
     for part, each in parts.items():
         cpu = (cpu_seconds(each) - before[part]) / tickets * 1000
         print(f"  {part:<12} {cpu:5.1f} ms of CPU a ticket  {mebibytes(each):5.0f} MiB")
-    statements, commits = (bench.value(query) / tickets for query in (_STATEMENTS, _COMMITS))
+    statements, commits = (
+        bench.value(_STATEMENTS) / tickets,
+        (bench.value(_WRITES) - writes) / tickets,
+    )
     print(f"  {statements:.1f} SQL statements a ticket, and {commits:.1f} commits", flush=True)
     return rate, memory
 

@@ -30,11 +30,11 @@ def keep(session: Session, ticket: Ticket, author: str, writing: Writing) -> Mes
     message = Message(ticket_id=ticket.id, author=author, **fields)
     session.add(message)
     if author == "customer":
+        session.flush()  # The ticket refers to these by id.
         ticket.unread = True
         ticket.revise(CUSTOMER)
     else:
         ticket.first_reply_at = ticket.first_reply_at or message.created_at
-    session.flush()
     return message
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlmodel import Session, col, select, update
 
 from tickets import audit, erasure, ledger
+from tickets.db.lookups import Lookup
 from tickets.db.tables import Conversation, Notice, Refund, Ticket
 from tickets.desk import Desk
 from tickets.domain.clock import after
@@ -12,6 +13,7 @@ from tickets.domain.errors import Conflict
 from tickets.domain.orders import same_address
 
 _BATCH = 20
+_DIGESTS = Lookup(select(Refund.id, Refund.created_at).where(col(Refund.email_digest) > ""))
 
 
 def preview(desk: Desk, email: str) -> list[Ticket]:
@@ -35,7 +37,9 @@ def forget(desk: Desk, email: str, *, by: str, seen: Sequence[Ticket] | None = N
 
 async def enforce_retention(desk: Desk) -> None:
     """One batch, a ticket to a transaction, so that no worker waits for long."""
-    await desk.db.transact(_drop_digests)
+    if spent := await desk.db.look(_spent_digests):
+        drop = update(Refund).where(col(Refund.id).in_(spent)).values(email_digest=None)
+        await desk.db.transact(lambda session: session.exec(drop))
     if days := desk.settings.retention.days:
         for ticket_id in await desk.db.look(lambda session: _expired(session, days)):
             await desk.db.transact(_expire, ticket_id, days)
@@ -80,9 +84,7 @@ def _expire(session: Session, ticket_id: str, days: int) -> None:
         erasure.erase(session, ticket, "retention")
 
 
-def _drop_digests(session: Session) -> None:
+def _spent_digests(session: Session) -> list[str]:
     """An erased customer's refunds count towards their daily budget for a day, and no longer."""
-    held = select(Refund.id, Refund.created_at).where(col(Refund.email_digest) > "")
     since = after(-ledger.BUDGET_SECONDS)
-    if spent := [id for id, created_at in session.exec(held) if created_at <= since]:
-        session.exec(update(Refund).where(col(Refund.id).in_(spent)).values(email_digest=None))
+    return [id for id, created_at in _DIGESTS.all(session) if created_at <= since]

@@ -6,12 +6,14 @@ from decimal import Decimal
 from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Any, TypeVar
+from urllib.request import getproxies
 
 import httpx2
 from pydantic import BaseModel, ValidationError
 
 from tickets.domain.clock import now
 from tickets.domain.errors import OutcomeUnknown, PermanentError, RateLimited, TransientError
+from tickets.transport import Transport
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -24,7 +26,9 @@ _tls = cache(httpx2.create_ssl_context)
 
 def new_client() -> httpx2.AsyncClient:
     """A worker's concurrency already bounds the connections. Certificates are loaded only once."""
-    return httpx2.AsyncClient(verify=_tls(), limits=httpx2.Limits(max_connections=None))
+    if getproxies().keys() & {"http", "https", "all"}:  # Only httpx2's own transport heeds these.
+        return httpx2.AsyncClient(verify=_tls(), limits=httpx2.Limits(max_connections=None))
+    return httpx2.AsyncClient(transport=Transport(_tls()))
 
 
 async def request(

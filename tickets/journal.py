@@ -34,9 +34,12 @@ _CHARGE = (
     )
     .returning(_TICKETS)
 )
+_COLUMNS = {c.name: bindparam(f"step_{c.name}", type_=c.type) for c in _TABLE.c if c.name != "id"}
+_INSERT = insert(_TABLE).values(_COLUMNS).inline()
+_CHARGED = _CHARGE.cte("charged")
+_IF_CHARGED = select(*_COLUMNS.values()).select_from(_CHARGED)
+_BOTH = _CHARGED.select().add_cte(insert(_TABLE).from_select(list(_COLUMNS), _IF_CHARGED).cte())
 _BLANK_STEP = class_mapper(Step).class_manager.new_instance
-_INSERT = insert(_TABLE).inline()
-_STEP_COLUMNS = [column.name for column in _TABLE.c if not column.primary_key]
 
 log = structlog.get_logger()
 
@@ -96,7 +99,7 @@ def record(
 
 
 def append(session: Session, ticket: Ticket, step: Step, *, unpaid: bool) -> dict[str, Any] | None:
-    """`record` for a run's turns and calls, which are most of all writes, in two statements.
+    """`record` for a run's turns and calls, which are most of all writes, in a single statement.
 
     `ticket` is the worker's copy. Returns its present columns, or None if its lease is lost.
     """
@@ -110,10 +113,13 @@ def append(session: Session, ticket: Ticket, step: Step, *, unpaid: bool) -> dic
         "kept": step.position is None,
         "owes": unpaid,
     }
-    current = connection.execute(_CHARGE, charge).mappings().first()
+    values = {bound.key: getattr(step, name) for name, bound in _COLUMNS.items()}
+    if connection.dialect.name == "postgresql":
+        current = connection.execute(_BOTH, charge | values).mappings().first()
+    elif current := connection.execute(_CHARGE, charge).mappings().first():
+        connection.execute(_INSERT, values)  # SQLite cannot write within a WITH.
     if current is None:
         return None
-    connection.execute(_INSERT, {name: getattr(step, name) for name in _STEP_COLUMNS})
     _announce(session, ticket, step)
     return dict(current)
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import TypeVar
 
 from sqlmodel import Session
@@ -41,7 +42,8 @@ class Lease:
 
     async def append(self, step: Step, *, unpaid: bool = False) -> None:
         """Journal a step, if the lease still holds. `unpaid` is for `Ticket.unpaid`."""
-        current = await self.desk.db.transact(journal.append, self.ticket, step, unpaid=unpaid)
+        append = partial(journal.append, ticket=self.ticket, step=step, unpaid=unpaid)
+        current = await self.desk.db.transact_single(append)
         if current is None:
             raise LeaseLost
         vars(self.ticket).update(current)

@@ -3,11 +3,10 @@
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 from decimal import Decimal
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from sqlalchemy import ColumnElement, bindparam, false, func
+from sqlalchemy import Boolean, ColumnElement, bindparam, false, func
 from sqlmodel import Session, col, or_, select
-from sqlmodel.sql.expression import SelectOfScalar
 
 from tickets import journal
 from tickets.config.schema import RefundRules, Settings
@@ -35,31 +34,51 @@ _SIMULATIONS: dict[str, ColumnElement[bool]] = {
 }
 
 
-def _counting(query: SelectOfScalar[T]) -> dict[str, Lookup[T]]:
-    query = query.where(Refund.status != RefundStatus.FAILED)
-    return {
-        name: Lookup(query.where(~col(Refund.simulated) | own))
-        for name, own in _SIMULATIONS.items()
-    }
-
-
+_COUNTS = {
+    name: (col(Refund.status) != RefundStatus.FAILED) & (~col(Refund.simulated) | own)
+    for name, own in _SIMULATIONS.items()
+}
 _OLDEST_FIRST = select(Refund).order_by(col(Refund.created_at))
-_SUM = select(func.sum(Refund.amount)).where(
+_OF_TICKET = Lookup(_OLDEST_FIRST.filter_by(ticket_id=bindparam("id")), fixed=True)
+_KEY = col(Refund.id) == bindparam("key")
+_BY_KEY = Lookup(select(Refund).where(_KEY))
+_ON_ORDERS = {
+    name: Lookup(_OLDEST_FIRST.where(_KEY | counts & col(Refund.order_key).in_(bindparam("keys"))))
+    for name, counts in _COUNTS.items()
+}
+_DAY = select(func.sum(Refund.amount)).where(
     col(Refund.created_at) > bindparam("since"), col(Refund.currency) == bindparam("currency")
 )
 _THEIRS = or_(
     col(Refund.email) == bindparam("email"), col(Refund.email_digest) == bindparam("digest")
 )
-_BY_KEY = Lookup(select(Refund).filter_by(id=bindparam("key")))
-_OF_TICKET = Lookup(_OLDEST_FIRST.filter_by(ticket_id=bindparam("id")))
-_ON_ORDERS = _counting(_OLDEST_FIRST.where(col(Refund.order_key).in_(bindparam("keys"))))
-_SHOP_DAY, _CUSTOMER_DAY = _counting(_SUM), _counting(_SUM.where(_THEIRS))
-_IN_DOUBT = Lookup(
+_IN_DOUBT = (
     select(Refund.id)
     .filter_by(order_key=bindparam("key"), status=RefundStatus.FAILED)
     .where(col(Refund.check_at).is_not(None))
 )
-_PAUSED = Lookup(select(Switch.engaged).filter_by(name=PAUSE))
+_PAUSED = select(Switch.engaged).filter_by(name=PAUSE)
+_STANDING = {
+    name: Lookup(
+        select(
+            _DAY.where(counts, bindparam("shop", type_=Boolean)).scalar_subquery(),
+            _DAY.where(counts, _THEIRS).scalar_subquery(),
+            _IN_DOUBT.exists(),
+            _PAUSED.scalar_subquery(),
+        ),
+        table=Refund,
+    )
+    for name, counts in _COUNTS.items()
+}
+
+
+class Standing(NamedTuple):
+    shop_day: Decimal
+    """The sum reserved in the last 24 hours."""
+    customer_day: Decimal
+    in_doubt: bool
+    """A refund on the order was settled as not paid, and may still turn up."""
+    paused: bool
 
 
 def by_key(session: Session, key: str) -> Refund | None:
@@ -70,31 +89,36 @@ def of_ticket(session: Session, ticket_id: str) -> Sequence[Refund]:
     return _OF_TICKET.all(session, id=ticket_id)
 
 
-def on_orders(session: Session, ticket: Ticket, order_keys: Collection[str]) -> Sequence[Refund]:
-    """The rows that hold money on these orders."""
-    return _counted(session, ticket, _ON_ORDERS, keys=list(order_keys))
+def on_orders(
+    session: Session, ticket: Ticket, order_keys: Collection[str], *, with_key: str = ""
+) -> Sequence[Refund]:
+    """The rows that hold money on these orders, and the row `with_key` whatever its status."""
+    return _counted(session, ticket, _ON_ORDERS, keys=list(order_keys), key=with_key)
 
 
-def last_day(session: Session, ticket: Ticket, currency: str, email: str | None = None) -> Decimal:
-    """The sum reserved in the last 24 hours, for one customer or for all."""
-    day = {"since": after(-BUDGET_SECONDS), "currency": currency}
-    if email is None:
-        return _counted(session, ticket, _SHOP_DAY, **day)[0] or Decimal(0)
-    who = {"email": email.lower(), "digest": digest(email.lower())}
-    return _counted(session, ticket, _CUSTOMER_DAY, **day, **who)[0] or Decimal(0)
+def standing(session: Session, ticket: Ticket, order_key: str, rules: RefundRules) -> Standing:
+    """What the limits on automatic refunds are held against, in one statement."""
+    email = (ticket.email or "").lower()
+    [(shop, customer, in_doubt, pause)] = _counted(
+        session,
+        ticket,
+        _STANDING,
+        shop=rules.per_day is not None,
+        since=after(-BUDGET_SECONDS),
+        currency=rules.currency,
+        email=email,
+        digest=digest(email),
+        key=order_key,
+    )
+    return Standing(shop or Decimal(0), customer or Decimal(0), in_doubt, bool(pause))
 
 
 def awaits_return(session: Session, ticket_id: str) -> bool:
     return any(row.status == RefundStatus.AWAITING_RETURN for row in of_ticket(session, ticket_id))
 
 
-def in_doubt(session: Session, order_key: str) -> bool:
-    """Whether a refund on this order was settled as not paid, and may still turn up."""
-    return bool(_IN_DOUBT.all(session, key=order_key))
-
-
 def paused(session: Session) -> bool:
-    return bool(_PAUSED.first(session))
+    return bool(session.exec(_PAUSED).first())
 
 
 def mark(

@@ -23,6 +23,7 @@ class Kind(StrEnum):
 def reply(session: Session, ticket: Ticket, message: Message) -> None:
     if ticket.helpdesk:
         message.delivery = "pending"
+        session.flush()  # For its id.
         _add(session, ticket, Kind.REPLY, message.body, message.id)
 
 

@@ -28,7 +28,8 @@ _EARLIER = Lookup(
     .filter_by(email_key=bindparam("email"), verified=True, simulated=False)
     .where(col(Ticket.id) < bindparam("id"), Ticket.status != Status.IGNORED, ~_HIDDEN.exists())
     .order_by(col(Ticket.id).desc())
-    .limit(_TICKETS)
+    .limit(_TICKETS),
+    fixed=True,
 )
 
 

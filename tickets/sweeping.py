@@ -1,11 +1,14 @@
 """What nobody is working on: lost messages, dead workers, forgotten approvals and timers."""
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, or_, select
 
 from tickets import approvals, deadlines, handover, journal, ledger, lifecycle, queues
 from tickets.db.database import after_commit
+from tickets.db.lookups import Lookup
 from tickets.db.tables import Approval, Ticket
 from tickets.desk import Desk
 from tickets.domain.clock import after, now
@@ -16,15 +19,35 @@ from tickets.stops import Escalate
 _BATCH = 20
 _LEASES = 200
 
+_NOW, _LAPSED = bindparam("now"), bindparam("lapsed")
+_UNLOCKED = select(Ticket).with_for_update(skip_locked=True)
+_RUNNING = col(Ticket.status) == Status.RUNNING
+_ABANDONED = Lookup(_UNLOCKED.where(col(Ticket.sweep_at) <= _NOW, _RUNNING).limit(_LEASES))
+_UNHEARD = _UNLOCKED.where(col(Ticket.sweep_at) <= _NOW, ~_RUNNING).order_by(col(Ticket.sweep_at))
+_TIMERS = Lookup(
+    _UNLOCKED.where(col(Ticket.timer_at) <= _NOW).order_by(col(Ticket.timer_at)).limit(_BATCH)
+)
+_FOLLOW_UPS = Lookup(
+    _UNLOCKED.where(col(Ticket.follow_at) <= _NOW, Ticket.status == Status.WAITING)
+    .where(or_(col(Ticket.run_id).is_(None), col(Ticket.updated_at) < _LAPSED))
+    .limit(_BATCH)
+)
+# Over a weekend the hours can run out before the shop has even opened.
+_IN_TIME = select(Ticket.id).where(Ticket.id == Approval.ticket_id, col(Ticket.deadline) > _NOW)
+_UNDECIDED = Lookup(
+    select(Approval)
+    .filter_by(status="pending", approver="operator")
+    .where(col(Approval.queued_at) < _LAPSED, ~_IN_TIME.exists())
+    .limit(_BATCH)
+)
+
 
 def wake_overdue(session: Session, desk: Desk, limit: int, served: Collection[str] = ()) -> None:
     """Wake expired leases, and up to `limit` other overdue tickets of the queues `served`."""
-    query = select(Ticket).where(col(Ticket.sweep_at) <= now()).with_for_update(skip_locked=True)
-    running = col(Ticket.status) == Status.RUNNING
-    waiting = query.where(~running, *([queues.among(desk.config, served)] if served else ()))
+    waiting = _UNHEARD.where(queues.among(desk.config, served)) if served else _UNHEARD
     tickets = [
-        *session.exec(query.where(running).limit(_LEASES)),
-        *session.exec(waiting.order_by(col(Ticket.sweep_at)).limit(limit)),
+        *_ABANDONED.all(session, now=now()),
+        *session.exec(waiting.limit(limit), params={"now": now()}),
     ]
     for ticket in tickets:
         ticket.sweep_at = after(desk.settings.worker.lease_seconds)
@@ -33,8 +56,7 @@ def wake_overdue(session: Session, desk: Desk, limit: int, served: Collection[st
 
 def ring_timers(session: Session, desk: Desk) -> None:
     """Raise an alert for what has become overdue, and close what waits on a silent customer."""
-    query = select(Ticket).where(col(Ticket.timer_at) <= now()).order_by(col(Ticket.timer_at))
-    for ticket in session.exec(query.limit(_BATCH).with_for_update(skip_locked=True)).all():
+    for ticket in _TIMERS.all(session, now=now()):
         ticket.timer_at = None
         if ticket.deadline:
             deadlines.alert(session, desk, ticket, "is overdue")
@@ -49,10 +71,7 @@ def ring_timers(session: Session, desk: Desk) -> None:
 
 def wake_follow_ups(session: Session, desk: Desk) -> None:
     """One that comes due during a run or an approval waits for that to end."""
-    query = select(Ticket).where(col(Ticket.follow_at) <= now(), Ticket.status == Status.WAITING)
-    lapsed = Ticket.updated_at < after(-desk.settings.approvals.expire_hours * 3600)
-    query = query.where(or_(col(Ticket.run_id).is_(None), lapsed))
-    for ticket in session.exec(query.limit(_BATCH).with_for_update(skip_locked=True)).all():
+    for ticket in _FOLLOW_UPS.all(session, now=now(), lapsed=_lapsed(desk)):
         ticket.follow_at = None
         journal.record(session, ticket, "follow_up", "due", {"note": ticket.follow_note})
         handover.end_run(session, ticket, "deskhand")
@@ -60,14 +79,7 @@ def wake_follow_ups(session: Session, desk: Desk) -> None:
 
 
 def overdue_approvals(session: Session, desk: Desk) -> Sequence[Approval]:
-    query = select(Approval).where(
-        Approval.status == "pending",
-        Approval.approver == "operator",
-        Approval.queued_at < after(-desk.settings.approvals.expire_hours * 3600),
-    )
-    # Over a weekend the hours can run out before the shop has even opened.
-    in_time = select(Ticket.id).where(Ticket.id == Approval.ticket_id, col(Ticket.deadline) > now())
-    return session.exec(query.where(~in_time.exists()).limit(_BATCH)).all()
+    return _UNDECIDED.all(session, now=now(), lapsed=_lapsed(desk))
 
 
 def expire(session: Session, desk: Desk, overdue: Approval) -> None:
@@ -78,3 +90,7 @@ def expire(session: Session, desk: Desk, overdue: Approval) -> None:
         hours = desk.settings.approvals.expire_hours
         detail = f"Nobody decided on {approval.tool} within {hours:g} hours."
         handover.escalate(session, desk, ticket, Escalate(Reason.APPROVAL_EXPIRED, detail))
+
+
+def _lapsed(desk: Desk) -> datetime:
+    return after(-desk.settings.approvals.expire_hours * 3600)

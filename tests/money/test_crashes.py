@@ -37,8 +37,8 @@ class Crash:
         sound = database.write
 
         @contextmanager
-        def write():
-            with sound() as session:
+        def write(**options):
+            with sound(**options) as session:
                 yield session
                 self.pass_a_point()
             self.pass_a_point()

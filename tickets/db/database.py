@@ -56,9 +56,12 @@ class Database:
             yield session
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        """One transaction. Make no network call inside it."""
-        with self._one_writer, self._session(autocommit=False) as session:
+    def write(self, *, single: bool = False) -> Iterator[Session]:
+        """One transaction. Make no network call inside it.
+
+        `single` promises that on PostgreSQL it is one statement, which needs no BEGIN or COMMIT.
+        """
+        with self._one_writer, self._session(autocommit=single) as session:
             if self.engine.name == "sqlite":
                 session.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield session
@@ -71,6 +74,9 @@ class Database:
     ) -> T:
         """Run `work` in one transaction, off the event loop."""
         return await self._in_a_thread(self.write, lambda session: work(session, *args, **kwargs))
+
+    async def transact_single(self, work: Callable[[Session], T]) -> T:
+        return await self._in_a_thread(lambda: self.write(single=True), work)
 
     async def look(self, work: Callable[[Session], T]) -> T:
         """Read off the event loop, with no lock."""
@@ -95,7 +101,8 @@ class Database:
             if self.engine.name == "postgresql":
                 # psycopg also forgets its prepared statements at every rollback.
                 driver: Any = session.connection().connection.dbapi_connection
-                driver.autocommit = autocommit
+                if driver.autocommit != autocommit:
+                    driver.autocommit = autocommit
             yield session
 
 
@@ -158,12 +165,15 @@ def _sqlite(address: sa.URL) -> sa.Engine:
 
 
 def _postgresql(address: sa.URL, stall_seconds: float) -> sa.Engine:
+    from tickets.db.cursor import Cursor  # psycopg is slow to import, and SQLite does without.
+
     options = f"-c idle_in_transaction_session_timeout={max(1000, int(stall_seconds * 1000))}"
     engine = _engine(
         address.set(drivername="postgresql+psycopg"),
         pool_use_lifo=True,
         pool_timeout=10,
         connect_args={
+            "cursor_factory": Cursor,
             "connect_timeout": 5,
             "tcp_user_timeout": _WAIT_SECONDS * 1000,
             "options": f"{options} {address.query.get('options', '')}",

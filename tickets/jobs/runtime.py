@@ -2,7 +2,9 @@
 
 import asyncio
 import gc
+import os
 import sys
+from contextlib import suppress
 
 
 def new_loop() -> asyncio.AbstractEventLoop:
@@ -17,3 +19,13 @@ def settle() -> None:
     """Call once everything is imported, so that the collector need not walk it again."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+def give_way() -> None:
+    """Threads started from here on do not interrupt others to run, such as a server's.
+
+    Ours would mostly wake only to wait for the interpreter. Their share of CPU stays the same.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError):  # A sandbox may forbid it.
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

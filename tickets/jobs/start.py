@@ -12,6 +12,7 @@ from tickets.config.load import Config, load_config
 from tickets.desk import Desk, open_desk
 from tickets.domain.errors import InputError
 from tickets.jobs.broker import Waker, celery_app
+from tickets.jobs.runtime import give_way
 from tickets.logs import configure_logs
 from tickets.metrics.counters import count_steps
 from tickets.metrics.port import serve_metrics
@@ -58,6 +59,7 @@ def worker_app(
             "A separate worker needs DESKHAND_BROKER_URL, such as redis://localhost:6379/0. "
             "Without one, `deskhand serve` and `deskhand run` work the tickets themselves."
         )
+    give_way()
     config = load_config(environment.config_folder)
     configure_logs(logging.INFO, customer_text=config.settings.logs.customer_text)
     app = celery_app(environment.broker_url.get_secret_value(), queues.known(config, served))

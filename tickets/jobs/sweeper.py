@@ -75,12 +75,12 @@ async def visit_conversations(services: Services) -> None:
 
 async def expire_approvals(services: Services) -> None:
     desk = services.desk
-    for approval in await desk.db.transact(sweeping.overdue_approvals, desk):
+    for approval in await desk.db.look(partial(sweeping.overdue_approvals, desk=desk)):
         await desk.db.transact(sweeping.expire, desk, approval)
 
 
 async def tend_refunds(services: Services) -> None:
-    due = await services.desk.db.transact(tend.due, _REFUNDS_AT_ONCE)
+    due = await services.desk.db.look(partial(tend.due, limit=_REFUNDS_AT_ONCE))
     work = asyncio.gather(*(tend.tend(services, refund_id) for refund_id in due))
     try:
         await asyncio.shield(work)

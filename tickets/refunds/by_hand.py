@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from sqlmodel import Session
 
-from tickets import acting, ledger, lifecycle, policy
+from tickets import acting, approvals, ledger, lifecycle, policy
 from tickets.db.tables import Refund, Ticket
 from tickets.desk import Desk
 from tickets.domain.errors import InputError, PermanentError, Refusal, TransientError, Unavailable
@@ -84,4 +84,5 @@ def _reserve(session: Session, desk: Desk, wanted: HandRefund, reading: balance.
     entry = record.Entry(
         wanted.refund_id, order, wanted.proposal, verdict.amount, by_others, wanted.by
     )
-    return record.reserve(session, desk, ticket, entry, RefundStatus.DUE)
+    others = approvals.on_order(session, order_key(order.id))
+    return record.reserve(session, desk, ticket, entry, RefundStatus.DUE, others)

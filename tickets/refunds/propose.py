@@ -49,6 +49,8 @@ class Request:
     named_sums: Collection[Decimal]
     conditional: bool
     woken: bool
+    held: bool
+    """It has waited for an approval."""
 
 
 async def propose(services: Services, caller: Caller, request: Request) -> RefundResult:
@@ -83,17 +85,19 @@ async def propose(services: Services, caller: Caller, request: Request) -> Refun
 async def _attempt(services: Services, caller: Caller, request: Request) -> Refund:
     lease, desk, order_id = caller.lease, services.desk, request.proposal.order_id
 
-    def earlier(session: Session, ticket: Ticket) -> tuple[Refund | None, Sequence[Refund]]:
-        refund = ledger.by_key(session, request.key)
-        if refund is None:
-            if ticket.stale:
-                raise Superseded
-            approvals.granted(session, request.key)
-        return refund, ledger.on_orders(session, ticket, [order_key(order_id)])
+    def earlier(session: Session, ticket: Ticket) -> Sequence[Refund] | None:
+        """The order's rows, or None if this one is already reserved."""
+        rows = ledger.on_orders(session, ticket, [order_key(order_id)], with_key=request.key)
+        if any(row.id == request.key for row in rows):
+            return None
+        if ticket.stale:
+            raise Superseded
+        if request.held:
+            approvals.granted(session, request.key)  # A no stands even while the shop is down.
+        return rows
 
-    refund, ours = await lease.read(earlier)
     sender = send.recover
-    if refund is None:
+    if (ours := await lease.read(earlier)) is not None:
         async with caller.in_time():
             reading = await balance.read_order(services.shop, lease.ticket.email, order_id, ours)
         decided = await lease.write(lambda s, ticket: _reserve(s, desk, ticket, request, reading))
@@ -137,7 +141,8 @@ def _reserve(
         proposal = proposal.model_copy(update={"amount": consent.amount})
     judged = _JUDGED.all(session, run=ticket.run_id)
     facts, by_others = balance.locked_facts(session, ticket, reading)
-    facts = _with_limits(session, desk, ticket, request, facts)
+    others = approvals.on_order(session, order_key(order.id))
+    facts = _with_limits(session, desk, ticket, request, facts, others)
     verdict = policy.judge(proposal, facts, rules)
     confirm = request.approval == "customer" and ticket.verified and not granted
     if "operator" not in granted:
@@ -190,7 +195,7 @@ def _reserve(
     ticket.revise(AGENT)
     by = granted["operator"].decided_by if "operator" in granted else None
     row = record.Entry(request.key, order, proposal, verdict.amount, by_others, by)
-    return record.reserve(session, desk, ticket, row, status)
+    return record.reserve(session, desk, ticket, row, status, others)
 
 
 def _keep(
@@ -212,21 +217,21 @@ def _outdated(approval: Approval, order: Order, by_others: Decimal) -> bool:
 
 
 def _with_limits(
-    session: Session, desk: Desk, ticket: Ticket, request: Request, facts: policy.Facts
+    session: Session,
+    desk: Desk,
+    ticket: Ticket,
+    request: Request,
+    facts: policy.Facts,
+    others: Sequence[Approval],
 ) -> policy.Facts:
-    rules, key = desk.settings.refunds, order_key(facts.order.id)
-    others, in_doubt = approvals.on_order(session, key), ledger.in_doubt(session, key)
     # Every refund of the shop passes this lock, so as little as possible is done under it.
     lock(session, "budgets")
-    if rules.per_day is not None:
-        facts = replace(facts, shop_day=ledger.last_day(session, ticket, rules.currency))
+    standing = ledger.standing(session, ticket, order_key(facts.order.id), desk.settings.refunds)
     return replace(
         facts,
-        customer_day=ledger.last_day(session, ticket, rules.currency, ticket.email),
+        **standing._asdict(),
         rejected_before=any(a.status == "rejected" and a.ticket_id == ticket.id for a in others),
         proposed_elsewhere=any(approval.status == "pending" for approval in others),
-        in_doubt=in_doubt,
-        paused=ledger.paused(session),
         woken=request.woken,
         following_up=request.conditional or ticket.follow_at is not None,
         named_sums=tuple(request.named_sums),

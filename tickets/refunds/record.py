@@ -1,12 +1,13 @@
 """Storing what became of a refund, and who must hear of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 from sqlmodel import Session
 
-from tickets import approvals, conversation, deadlines, handover, ledger, lifecycle
-from tickets.db.tables import Refund, Ticket
+from tickets import conversation, deadlines, handover, ledger, lifecycle
+from tickets.db.tables import Approval, Refund, Ticket
 from tickets.desk import Desk
 from tickets.domain.errors import NotFound
 from tickets.domain.money import spell
@@ -29,9 +30,14 @@ class Entry:
 
 
 def reserve(
-    session: Session, desk: Desk, ticket: Ticket, entry: Entry, status: RefundStatus
+    session: Session,
+    desk: Desk,
+    ticket: Ticket,
+    entry: Entry,
+    status: RefundStatus,
+    others: Sequence[Approval],
 ) -> Refund:
-    """Add a row, under the order's lock."""
+    """Add a row, under the order's lock. `others` are the approvals on the order."""
     order, proposal = entry.order, entry.proposal
     refund = Refund(
         id=entry.key,
@@ -52,7 +58,7 @@ def reserve(
     session.add(refund)
     ledger.mark(session, ticket, refund, Outcome(RefundStatus(refund.status)), desk.settings)
     since = f"Since this was proposed, {spell(refund.amount, refund.currency)} was refunded."
-    for rival in approvals.on_order(session, refund.order_key):
+    for rival in others:
         if rival.status == "pending" and not ticket.simulated:
             rival.reasons = [*rival.reasons, since]
     return refund

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import structlog
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from tickets import ledger, policy
+from tickets.db.lookups import Lookup
 from tickets.db.tables import Refund, Ticket
 from tickets.desk import Desk
 from tickets.domain.clock import after, now
@@ -17,12 +19,18 @@ from tickets.refunds import balance, record, send
 from tickets.services import Services
 from tickets.stops import Escalate
 
+_DUE = Lookup(
+    select(Refund.id)
+    .where(col(Refund.check_at) <= bindparam("now"))
+    .order_by(col(Refund.check_at))
+    .limit(bindparam("limit"))
+)
+
 log = structlog.get_logger()
 
 
 def due(session: Session, limit: int) -> Sequence[str]:
-    query = select(Refund.id).where(col(Refund.check_at) <= now()).order_by(col(Refund.check_at))
-    return session.exec(query.limit(limit)).all()
+    return _DUE.all(session, now=now(), limit=limit)
 
 
 async def tend(services: Services, refund_id: str) -> None:

@@ -12,9 +12,11 @@ from datetime import datetime
 from typing import TypeVar, cast
 
 import structlog
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, delete, or_, select
 
 from tickets import erasure, lifecycle, outbox
+from tickets.db.lookups import Lookup
 from tickets.db.tables import Connection, Conversation, KnownEntry, Notice, Outgoing, Ticket
 from tickets.desk import Desk
 from tickets.domain.clock import after, new_id, now
@@ -35,15 +37,23 @@ from tickets.relay.outbound import Failure
 T = TypeVar("T")
 
 
+_DUE = Lookup(
+    select(Conversation)
+    .where(col(Conversation.due_at) <= bindparam("now"))
+    .where(
+        or_(col(Conversation.lease).is_(None), col(Conversation.leased_until) < bindparam("now"))
+    )
+    .order_by(col(Conversation.due_at))
+    .limit(bindparam("limit"))
+    .with_for_update(skip_locked=True)
+)
+
 log = structlog.get_logger()
 
 
 def take(session: Session, desk: Desk, limit: int) -> Sequence[Conversation]:
     """Lease the conversations that have waited longest."""
-    free = or_(col(Conversation.lease).is_(None), col(Conversation.leased_until) < now())
-    query = select(Conversation).where(col(Conversation.due_at) <= now(), free)
-    query = query.order_by(col(Conversation.due_at)).limit(limit)
-    taken = session.exec(query.with_for_update(skip_locked=True)).all()
+    taken = _DUE.all(session, now=now(), limit=limit)
     for conversation in taken:
         conversation.lease = new_id()
         conversation.leased_until = after(desk.settings.worker.lease_seconds)

@@ -89,7 +89,8 @@ async def _carry_on(run: Run, step: Step, label: str, proposal: Proposal) -> Non
     context = CallContext(run, str(step.position), step.name, approval)
     data: dict[str, Any] = {"arguments": proposal.model_dump(mode="json")}
     try:
-        data |= {"outcome": "ok", "result": _short(await context.propose(label, proposal))}
+        result = await context.propose(label, proposal, held=True)
+        data |= {"outcome": "ok", "result": _short(result)}
     except Refusal as refusal:
         data |= {"outcome": "refused", "result": f"Refused: {refusal}"}
     unpaid = data["outcome"] == "refused"

@@ -85,7 +85,7 @@ class CallContext:
         call.close()
         raise RuntimeError("context.wait would block an async tool for ever. Use await.")
 
-    async def propose(self, label: str, proposal: Proposal) -> RefundResult:
+    async def propose(self, label: str, proposal: Proposal, *, held: bool = False) -> RefundResult:
         run = self._run
         request = Request(
             key=f"{self.idempotency_key}_{label}",
@@ -96,6 +96,7 @@ class CallContext:
             named_sums=run.briefing.named_sums,
             conditional=run.briefing.conditional,
             woken=run.briefing.woken,
+            held=held,
         )
         return await propose(run.services, run.caller, request)
 
