@@ -37,14 +37,16 @@ class Crash:
         sound = database.write
 
         @contextmanager
-        def write(**options):
-            with sound(**options) as session:
+        def write(single=False):
+            with sound() as session:  # So that a single statement can be lost too.
                 yield session
                 self.pass_a_point()
             self.pass_a_point()
 
         if not self.happened:
             database.write = write
+        # A breaker writes or not by what it last did, which would move the points.
+        self.rig.services.breakers = Breakers(self.rig.desk)
         with suppress(DatabaseDown):
             work()
         database.write = sound

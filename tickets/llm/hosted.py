@@ -16,6 +16,7 @@ from agents import (
 )
 from openai.resources.chat import AsyncCompletions
 from openai.types.chat import ChatCompletion
+from pydantic_core import to_json
 
 from tickets.config.schema import ModelConfig
 from tickets.domain.errors import PermanentError, TransientError
@@ -34,7 +35,7 @@ class _Completions(AsyncCompletions):
         }
         return await self._post(
             "/chat/completions",
-            body=body,
+            content=to_json(body),
             options={"headers": extra_headers, "security": {"bearer_auth": True}},
             cast_to=ChatCompletion,
         )

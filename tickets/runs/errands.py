@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cache
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -93,14 +94,18 @@ async def run_errand(
 
 def addressed(model: ModelConfig, settings: ModelSettings) -> dict[str, Any]:
     """What a request takes from the config, less the parts of a URL that may hold a key."""
-    url = model.base_url and httpx2.URL(str(model.base_url))
     return {
         "api": model.protocol,
         "name": model.name,
-        "base_url": url and str(url.copy_with(userinfo=b"", query=None, fragment=None)),
+        "base_url": model.base_url and _bare(str(model.base_url)),
         "temperature": settings.temperature,
         "max_tokens": settings.max_tokens,
     }
+
+
+@cache
+def _bare(url: str) -> str:
+    return str(httpx2.URL(url).copy_with(userinfo=b"", query=None, fragment=None))
 
 
 def digest(body: bytes) -> str:

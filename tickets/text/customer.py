@@ -7,6 +7,7 @@ pattern has a bound, which keeps the time linear.
 import re
 import unicodedata
 from collections.abc import Collection, Mapping
+from functools import partial
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 
@@ -36,7 +37,7 @@ _INVISIBLE = re.compile("[\u00ad\u0300-\u036f\u200b-\u200f\u2060\ufe00-\ufe0f\uf
 def fold(text: str) -> str:
     """`text` with one spelling for case, width, quotes, accents, spacing and Chinese script."""
     # One character at a time, as normalising a long run of combining marks is quadratic.
-    text = "".join(unicodedata.normalize("NFKD", char) for char in text.translate(_PLAIN))
+    text = "".join(map(partial(unicodedata.normalize, "NFKD"), text.translate(_PLAIN)))
     text = _INVISIBLE.sub("", text.casefold())
     return "\n".join(" ".join(words) for line in text.splitlines() if (words := line.split()))
 
