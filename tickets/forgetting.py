@@ -13,7 +13,9 @@ from tickets.domain.errors import Conflict
 from tickets.domain.orders import same_address
 
 _BATCH = 20
-_DIGESTS = Lookup(select(Refund.id, Refund.created_at).where(col(Refund.email_digest) > ""))
+_DIGESTS = Lookup(
+    select(Refund.id, Refund.created_at).where(col(Refund.email_digest) > ""), table=Refund
+)
 
 
 def preview(desk: Desk, email: str) -> list[Ticket]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import bindparam
+from sqlalchemy import BindParameter, bindparam
 from sqlmodel import Session, col, or_, select
 
 from tickets import approvals, deadlines, handover, journal, ledger, lifecycle, queues
@@ -19,7 +19,8 @@ from tickets.stops import Escalate
 _BATCH = 20
 _LEASES = 200
 
-_NOW, _LAPSED = bindparam("now"), bindparam("lapsed")
+_NOW: BindParameter[datetime] = bindparam("now")
+_LAPSED: BindParameter[datetime] = bindparam("lapsed")
 _UNLOCKED = select(Ticket).with_for_update(skip_locked=True)
 _RUNNING = col(Ticket.status) == Status.RUNNING
 _ABANDONED = Lookup(_UNLOCKED.where(col(Ticket.sweep_at) <= _NOW, _RUNNING).limit(_LEASES))

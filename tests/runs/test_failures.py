@@ -127,6 +127,7 @@ def test_a_tool_that_fails_four_times_in_five_trips_the_breaker_and_recovers(eac
     assert {ticket.status for ticket in tickets} == {"resolved", "retrying"}
 
     # Another worker finds it open too, and calls nothing.
+    rig.loop.run(rig.services.aclose())
     rig.services, before = open_services(rig.desk), len(calls)
     tickets.append(rig.run())
     assert (tickets[-1].status, len(calls)) == ("retrying", before)

@@ -68,10 +68,12 @@ def check_all(*, connect: bool) -> int:
             trials[f"model {name}"] = partial(_try_model, model, client)
     for name, helpdesk in connect_helpdesks(config.settings, client).items():
         trials[f"helpdesk {name}"] = partial(_try_helpdesk, config, helpdesk)
-    return asyncio.run(_try_each(config, trials, tools))
+    return asyncio.run(_try_each(config, trials, tools, client))
 
 
-async def _try_each(config: Config, trials: dict[str, Trial], tools: Toolbox) -> int:
+async def _try_each(
+    config: Config, trials: dict[str, Trial], tools: Toolbox, client: httpx2.AsyncClient
+) -> int:
     status = 0
     for name, trial in trials.items():
         try:
@@ -82,6 +84,7 @@ async def _try_each(config: Config, trials: dict[str, Trial], tools: Toolbox) ->
             out.print(display.plain(f"{name}: {config.redact(str(error))}", "red"), soft_wrap=True)
             status = 1
     await tools.aclose()
+    await client.aclose()
     return status
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar, overload
 
 from sqlmodel import Session
 from sqlmodel.sql.expression import Select, SelectOfScalar
@@ -17,9 +17,13 @@ class Lookup(Generic[T]):
     statement a row. So do edits, if it gives whole rows by columns that are `fixed`.
     """
 
+    @overload
+    def __init__(self, query: SelectOfScalar[T], *, fixed: bool = False) -> None: ...
+    @overload
     def __init__(
-        self, query: Select[T] | SelectOfScalar[T], *, table: object = None, fixed: bool = False
-    ) -> None:
+        self: "Lookup[Any]", query: Select[*tuple[Any, ...]], *, table: object
+    ) -> None: ...
+    def __init__(self, query: Any, *, table: object = None, fixed: bool = False) -> None:
         self._query, self._fixed = query.execution_options(autoflush=False), fixed
         self._table = table or query.column_descriptions[0]["entity"]
 
@@ -27,7 +31,8 @@ class Lookup(Generic[T]):
         changed = chain(session.new, session.deleted, () if self._fixed else session.dirty)
         if any(type(row) is self._table for row in changed):
             session.flush()
-        return session.exec(self._query, params=values).all()
+        rows: Sequence[T] = session.exec(self._query, params=values).all()
+        return rows
 
     def first(self, session: Session, **values: object) -> T | None:
         """For a query that gives at most one row."""
