@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from contextlib import closing, contextmanager, suppress
+from contextlib import aclosing, closing, contextmanager, suppress
 from functools import partial
 from itertools import count
 
@@ -186,9 +186,12 @@ def test_a_frozen_worker_that_wakes_stores_nothing_and_pays_nothing_more(rig, id
     rig.shop.fault = on_refund(freeze)
     rig.script(call("refund_order", order_id="A1001", reason="x"), *["Done."] * idempotent)
     ticket_id = rig.submit()
-    first = threading.Thread(
-        target=asyncio.run, args=[work_ticket(open_services(rig.desk), ticket_id)]
-    )
+
+    async def another_worker():
+        async with aclosing(open_services(rig.desk)) as services:
+            await work_ticket(services, ticket_id)
+
+    first = threading.Thread(target=asyncio.run, args=[another_worker()])
     first.start()
     frozen.wait(30)
     rig.skip_ahead()
