@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 
 from sqlmodel import Session, col, or_, select, update
 
@@ -66,14 +67,14 @@ async def ask_shop(desk: Desk, shop: Shop, ticket: Ticket) -> tuple[list[str], b
     """
     notes, read = [], True
     try:
-        for refund in await desk.db.transact(ledger.of_ticket, ticket.id):
+        for refund in await desk.db.look(partial(ledger.of_ticket, ticket_id=ticket.id)):
             if refund.status in OWNERS and (outcome := await send.look(shop, refund)):
                 await desk.db.transact(_catch_up, desk, refund.id, outcome)
         for order in await customer_orders(shop, ticket.email):
             for entry in await shop.refunds(order.id):
                 key = entry.key or ""
                 ours = key.startswith("dh_") and entry.status != "failed"
-                if ours and not await desk.db.transact(_in_ledger, key):
+                if ours and not await desk.db.look(partial(ledger.by_key, key=key)):
                     amount = spell(entry.amount, order.currency)
                     notes.append(
                         f"{amount} on order {order.id} was refunded after the backup ({key})."
@@ -99,10 +100,6 @@ def _warn(ticket: Ticket, *lines: str) -> None:
     if summary := ticket.escalation_summary:
         new = [line for line in lines if line not in summary]
         ticket.escalation_summary = "\n".join((*new, summary))
-
-
-def _in_ledger(session: Session, key: str) -> bool:
-    return session.get(Refund, key) is not None
 
 
 def _catch_up(session: Session, desk: Desk, refund_id: str, outcome: Outcome) -> None:

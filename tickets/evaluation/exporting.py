@@ -18,7 +18,7 @@ from tickets.llm import output
 from tickets.llm.hosted import ask, hosted_model
 from tickets.llm.notes import from_customer
 from tickets.runs.agent import run_agent
-from tickets.runs.errands import addressed, digest
+from tickets.runs.errands import Prompt, addressed, digest
 from tickets.runs.state import Run
 
 Fidelity = Literal["exact", "differs", "unchecked", "missing"]
@@ -33,25 +33,18 @@ class Exported:
     body: bytes = b""
 
 
-@dataclass(frozen=True)
-class _Prompt:
-    instructions: str | None
-    history: Any
-    tools: Any
-
-
 @dataclass(kw_only=True)
 class _Prompting(Run):
     """A resumed run that has every result and no turn, and so shows what each turn is asked."""
 
     recorded: RecordedRun
     wanted: int
-    prompts: list[_Prompt]
+    prompts: list[Prompt]
 
     async def answer(
-        self, instructions: str | None, history: Any, _: Any, tools: Any, **__: Any
+        self, instructions: str | None, history: Any, settings: ModelSettings, tools: Any, **_: Any
     ) -> ModelResponse:
-        self.prompts.append(_Prompt(instructions, history, tools))
+        self.prompts.append(Prompt(instructions, history, settings, tools))
         if len(self.prompts) == self.wanted:
             raise RecordEnds
         return output.as_response([])
@@ -72,7 +65,9 @@ async def export(recording: Recording, config: Config) -> list[Exported]:
             if step.id in runs:
                 found += await _of_run(stage, runs[step.id], config)
             elif step.kind in ("route", "summary") and (sent := step.data.get("request")):
-                prompt = _Prompt(sent["instructions"], [from_customer(sent["text"])], [])
+                prompt = Prompt(
+                    sent["instructions"], [from_customer(sent["text"])], ModelSettings(), []
+                )
                 found.append(await _rebuild(step.kind, sent, prompt))
             elif step.kind in ("route", "summary") and step.input_tokens:
                 found.append(Exported(step.kind, "missing"))
@@ -108,7 +103,7 @@ def _guess(run: RecordedRun, config: Config, name: str, label: str | None) -> di
     return addressed(model, settings) | {"name": label or model.name}
 
 
-async def _prompts(stage: Stage, run: RecordedRun, config: Config, wanted: int) -> list[_Prompt]:
+async def _prompts(stage: Stage, run: RecordedRun, config: Config, wanted: int) -> list[Prompt]:
     limits = Limits(tokens_per_ticket=None)
     bare = Settings(models={run.briefing.model: ModelConfig()}, limits=limits)
     steps = {at: step for at, step in run.at.items() if step.kind != "model"}
@@ -123,7 +118,7 @@ async def _prompts(stage: Stage, run: RecordedRun, config: Config, wanted: int) 
     return prompting.prompts
 
 
-async def _rebuild(name: str, sent: dict[str, Any], prompt: _Prompt) -> Exported:
+async def _rebuild(name: str, sent: dict[str, Any], prompt: Prompt) -> Exported:
     where = {key: sent[key] for key in ("api", "name", "base_url")}
     model = ModelConfig.model_validate({**where, "api_key": "none"})
     settings = ModelSettings(temperature=sent["temperature"], max_tokens=sent["max_tokens"])
@@ -131,7 +126,7 @@ async def _rebuild(name: str, sent: dict[str, Any], prompt: _Prompt) -> Exported
     async with _client(caught) as http:
         adapter = hosted_model(model, http)
         with suppress(PermanentError):
-            await ask(adapter, prompt.instructions, prompt.history, settings, prompt.tools)
+            await ask(adapter, *prompt._replace(settings=settings))
     [request] = caught
     fidelity: Fidelity = "unchecked"
     if "digest" in sent:

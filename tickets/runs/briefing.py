@@ -15,15 +15,13 @@ from tickets.domain.calls import spell_call
 from tickets.domain.clock import now
 from tickets.domain.refunds import spell_refund
 from tickets.llm.notes import FOLLOW_UP_DUE, IN_CHINESE, ONLY_A_CALL, TAG, WITHDRAWN, note
-from tickets.llm.rules.wishes import asks_for_money, waits_for_delivery
+from tickets.runs import conditions
 from tickets.runs.history import history
 from tickets.services import Services
 from tickets.text.order_ids import find_order_ids
 from tickets.text.sums import find_sums
-from tickets.text.when import find_when, parse_when
 from tickets.toolbox.builtin import ALWAYS_OFFERED, reroute
 
-_CHARS_READ, _MESSAGES_READ = 3_000, 50
 _ORDERS_PRELOADED = 3
 _INSTRUCTIONS = f"""\
 You are the customer-service agent of {{shop}}. You act by calling tools, and whatever else you \
@@ -86,21 +84,11 @@ def brief(
     context = [f"Today is {today:%Y-%m-%d}.", *_customer(ticket)]
     context += () if fresh else _so_far(session, ticket, steps)
     named_orders, named_sums = find_order_ids(said), sorted(find_sums(said))
-    condition = _open_condition(messages, steps)
-    unowned = condition is not None and not any(
-        (step.kind, step.name) in (("tool", "follow_up"), ("reply", "answer"))
-        and step.data.get("outcome", "ok") == "ok"
-        and step.created_at > condition.created_at
-        for step in steps
-    )
+    condition = conditions.of(config, ticket, messages, steps)
     wanted = kind.preload_orders and ticket.sees_orders and model.protocol != "rules"
     preload = [call for call in _look_ups(messages, named_orders) if wanted and call[0] in names]
-    woken = ticket.follow_note is not None and not ticket.follow_at
-    wish = _open_condition(messages, ()) if woken else None
-    early = wish is not None and _set_too_early(config, wish, steps)
-    unowned, owed = unowned or early, wish is not None and not early
     urged = ""
-    if unowned and "follow_up" in names:
+    if condition.unowned and "follow_up" in names:
         urged = f"They set a condition for a later day, so call follow_up. {ONLY_A_CALL}"
     elif "refund_order" in names and not named_sums:
         context.append("They name no sum. To refund a whole order, pass only order_id and reason.")
@@ -121,41 +109,11 @@ def brief(
         max_turns=kind.max_turns,
         timeout_seconds=kind.timeout_seconds,
         budget_tokens=kind.memory.budget_tokens,
-        conditional=bool(condition or ticket.follow_at),
-        unowned=unowned,
-        woken=woken,
-        owed=owed,
+        **condition._asdict(),
         preload=preload,
         named_sums=named_sums,
         named_orders=named_orders,
     )
-
-
-def _open_condition(messages: Sequence[Message], steps: Sequence[Step]) -> Message | None:
-    """The latest wish for money, if it has a condition that no follow-up or operator has ended."""
-    ends = [
-        s.created_at
-        for s in steps
-        if s.kind == "follow_up" or (s.kind, s.name) == ("operator", "release")
-    ]
-    for message in reversed(messages[-_MESSAGES_READ:]):
-        text = message.body[:_CHARS_READ]
-        if message.author == "customer" and asks_for_money(text):
-            still = not ends or message.created_at > ends[-1]
-            return message if still and waits_for_delivery(text) else None
-    return None
-
-
-def _set_too_early(config: Config, wish: Message, steps: Sequence[Step]) -> bool:
-    """Whether the latest follow-up was for a day before the one that the customer named."""
-    zone = config.settings.timezone
-    named = parse_when(find_when(wish.body[:_CHARS_READ]) or "", wish.created_at.astimezone(zone))
-    for step in reversed(steps):
-        if (step.kind, step.name, step.data.get("outcome")) == ("tool", "follow_up", "ok"):
-            when = str(step.data["arguments"]["when"])[:100]
-            chosen = parse_when(when, step.created_at.astimezone(zone))
-            return bool(named and chosen and chosen.astimezone(zone).date() < named.date())
-    return False
 
 
 def _look_ups(
