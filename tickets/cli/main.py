@@ -55,7 +55,7 @@ def demo() -> None:
 
 @app.command()
 def init(
-    folder: Annotated[Path, Argument(metavar="[DIR]", help="Default: here.")] = Path(),
+    folder: Annotated[Path, Argument(metavar="DIR", help="Default: here.")] = Path(),
 ) -> None:
     """Write a config folder and an example tool."""
     from tickets.cli.setup import write_starter
@@ -75,9 +75,7 @@ def check(
 
 @app.command()
 def run(
-    paths: Annotated[
-        list[Path], Argument(metavar="PATH...", help="CSV, JSON, JSON Lines or .eml.")
-    ],
+    paths: Annotated[list[Path], Argument(metavar="PATH", help="CSV, JSON, JSON Lines or .eml.")],
     as_json: AsJson = False,
     live: Annotated[bool, Option("--live", help="Make real writes on a real shop.")] = False,
     column: Columns = None,
@@ -103,7 +101,7 @@ def route(
 @app.command("eval")
 def evaluate(
     paths: Annotated[
-        list[Path] | None, Argument(metavar="[PATH]...", help="Default: the config's scenarios/.")
+        list[Path] | None, Argument(metavar="PATH", help="Default: the config's scenarios/.")
     ] = None,
     trials: Annotated[int, Option(min=1, max=100, help="Play each so many times.")] = 1,
     only: Annotated[list[str] | None, Option(help="Only this name, file or tag.")] = None,
