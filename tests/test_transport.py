@@ -127,6 +127,18 @@ def test_a_request_goes_as_written_and_its_answer_comes_back_whole():
     assert (response.status_code, response.text) == (302, "moved")
 
 
+def test_a_body_that_comes_in_parts_goes_whole():
+    async def parts():
+        yield b"one "
+        yield b"two"
+
+    with closing(Scripted(Reply())) as service:
+        send(("POST", service.url), content=parts(), headers={"X-Name": "Ana"})
+    [sent] = service.requests
+    assert (sent.raw, sent.headers["transfer-encoding"]) == (b"one two", None)
+    assert "X-Name" in list(sent.headers)
+
+
 def test_a_header_cannot_start_another():
     with closing(Scripted(Reply())) as service:
         failure(("GET", service.url), headers={"x-name": "s3cret\r\nx-admin: yes"})

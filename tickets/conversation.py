@@ -25,21 +25,16 @@ def messages(session: Session, ticket_id: str) -> Sequence[Message]:
 
 def keep(session: Session, ticket: Ticket, author: str, writing: Writing) -> Message:
     """Store a message that is already where the customer reads it."""
-    ticket.refuse_if_erased()
-    fields = writing.model_dump(include=set(Writing.model_fields))
-    message = Message(ticket_id=ticket.id, author=author, **fields)
-    session.add(message)
+    message = _add(session, ticket, author, writing)
+    session.flush()  # For its id.
     if author == "customer":
-        session.flush()  # The ticket refers to these by id.
         ticket.unread = True
         ticket.revise(CUSTOMER)
-    else:
-        ticket.first_reply_at = ticket.first_reply_at or message.created_at
     return message
 
 
 def send(session: Session, ticket: Ticket, author: str, body: str) -> None:
-    posting.reply(session, ticket, keep(session, ticket, author, Writing(body=body)))
+    posting.reply(session, ticket, _add(session, ticket, author, Writing(body=body)))
 
 
 def unsent(session: Session, ticket: Ticket, text: str, *, in_doubt: bool = False) -> str:
@@ -81,6 +76,15 @@ def passed_on(config: Config, ticket: Ticket, name: str) -> str:
 def local_time(config: Config, moment: datetime) -> str:
     zone = config.settings.timezone
     return f"{moment.astimezone(zone):%Y-%m-%d %H:%M} ({zone})"
+
+
+def _add(session: Session, ticket: Ticket, author: str, writing: Writing) -> Message:
+    ticket.refuse_if_erased()
+    fields = writing.model_dump(include=set(Writing.model_fields))
+    session.add(message := Message(ticket_id=ticket.id, author=author, **fields))
+    if author != "customer":
+        ticket.first_reply_at = ticket.first_reply_at or message.created_at
+    return message
 
 
 def _money_news(config: Config, ticket: Ticket, refunds: Sequence[Refund]) -> Iterator[str]:

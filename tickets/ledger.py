@@ -40,10 +40,9 @@ _COUNTS = {
 }
 _OLDEST_FIRST = select(Refund).order_by(col(Refund.created_at))
 _OF_TICKET = Lookup(_OLDEST_FIRST.filter_by(ticket_id=bindparam("id")), fixed=True)
-_KEY = col(Refund.id) == bindparam("key")
-_BY_KEY = Lookup(select(Refund).where(_KEY))
+_BY_KEY = Lookup(select(Refund).filter_by(id=bindparam("key")))
 _ON_ORDERS = {
-    name: Lookup(_OLDEST_FIRST.where(_KEY | counts & col(Refund.order_key).in_(bindparam("keys"))))
+    name: Lookup(_OLDEST_FIRST.where(counts, col(Refund.order_key).in_(bindparam("keys"))))
     for name, counts in _COUNTS.items()
 }
 _DAY = select(func.sum(Refund.amount)).where(
@@ -89,11 +88,9 @@ def of_ticket(session: Session, ticket_id: str) -> Sequence[Refund]:
     return _OF_TICKET.all(session, id=ticket_id)
 
 
-def on_orders(
-    session: Session, ticket: Ticket, order_keys: Collection[str], *, with_key: str = ""
-) -> Sequence[Refund]:
-    """The rows that hold money on these orders, and the row `with_key` whatever its status."""
-    return _counted(session, ticket, _ON_ORDERS, keys=list(order_keys), key=with_key)
+def on_orders(session: Session, ticket: Ticket, order_keys: Collection[str]) -> Sequence[Refund]:
+    """The rows that hold money on these orders."""
+    return _counted(session, ticket, _ON_ORDERS, keys=list(order_keys))
 
 
 def standing(session: Session, ticket: Ticket, order_key: str, rules: RefundRules) -> Standing:

@@ -10,6 +10,8 @@ from tickets.db.database import after_commit
 from tickets.db.tables import Outgoing
 from tickets.desk import Desk
 from tickets.domain.clock import after, now
+from tickets.domain.errors import TransientError
+from tickets.http import request
 
 _ATTEMPTS = 12
 _TIMEOUT_SECONDS = 10
@@ -39,10 +41,10 @@ async def deliver(desk: Desk, client: httpx2.AsyncClient) -> None:
         # Slack reads <…> as a link or a mention.
         body = {"text": html.escape(row.body, quote=False)}
         try:
-            response = await client.post(str(url), json=body, timeout=_TIMEOUT_SECONDS)
+            response = await request(client, "POST", str(url), _TIMEOUT_SECONDS, json=body)
             failure = "" if response.is_success else f"HTTP {response.status_code}"
-        except httpx2.RequestError as error:
-            failure = type(error).__name__
+        except TransientError as error:
+            failure = str(error).partition(":")[0]  # The rest may name the webhook.
         if failure:
             log.warning("alert_not_delivered", error=failure, attempts=row.attempts)
             return

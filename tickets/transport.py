@@ -15,11 +15,14 @@ from yarl import URL
 
 # Below what servers commonly allow, so that none closes a connection as a request goes out on it.
 _IDLE_SECONDS = 4
-_LONGEST_HEADER = 2**16
+_LONGEST_HEADER, _MOST_HEADERS = 2**16, 1000
 
 
 class Transport(httpx2.AsyncBaseTransport):
-    """Sends each request once and as it is. Cookies and decoding are left to the client."""
+    """Sends each request once and as it is. Cookies and decoding are left to the client.
+
+    Callers must set a deadline of their own: no timeout here covers writing, or a broken chunk.
+    """
 
     def __init__(self, tls: ssl.SSLContext) -> None:
         self._tls = tls
@@ -28,11 +31,12 @@ class Transport(httpx2.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         self._session = self._session or self._open()  # It must be made on the loop that uses it.
         seconds = request.extensions.get("timeout", {})
+        request.headers.pop("transfer-encoding", None)  # The body goes whole.
         with _as_httpx():
             response = await self._session.request(
                 request.method,
                 URL(str(request.url), encoded=True).with_user(None),
-                headers=request.headers.multi_items(),
+                headers=[(name.decode(), value.decode()) for name, value in request.headers.raw],
                 data=await request.aread() or None,
                 allow_redirects=False,
                 timeout=aiohttp.ClientTimeout(
@@ -59,6 +63,7 @@ class Transport(httpx2.AsyncBaseTransport):
             skip_auto_headers=("Content-Type",),
             auto_decompress=False,
             max_field_size=_LONGEST_HEADER,
+            max_headers=_MOST_HEADERS,
             middlewares=(_once,),
         )
 

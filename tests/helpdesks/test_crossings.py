@@ -42,6 +42,15 @@ def test_a_doubtful_message_in_the_history_lowers_the_trust(joined):
     assert (joined.ticket.status, joined.rig.paid()) == ("needs_approval", [])
 
 
+@only("zendesk")
+def test_a_conversation_whose_history_has_a_persons_reply_becomes_a_ticket(joined):
+    conversation = joined.remote.customer_writes("Where is it?", at=after(-600))
+    joined.remote.staff_replies(conversation, "I will look.")
+    joined.remote.customer_writes("Any news on this matter?", conversation)
+    joined.hear()
+    assert [m.author for m in joined.ticket.messages] == ["customer", "operator", "customer"]
+
+
 @only("email", "webhook")
 @pytest.mark.parametrize("when", ["before_it_is_sent", "late", "in_turn"])
 def test_a_yes_counts_only_after_its_question(joined, when):

@@ -87,14 +87,13 @@ async def _attempt(services: Services, caller: Caller, request: Request) -> Refu
 
     def earlier(session: Session, ticket: Ticket) -> Sequence[Refund] | None:
         """The order's rows, or None if this one is already reserved."""
-        rows = ledger.on_orders(session, ticket, [order_key(order_id)], with_key=request.key)
-        if any(row.id == request.key for row in rows):
+        if ledger.by_key(session, request.key):
             return None
         if ticket.stale:
             raise Superseded
         if request.held:
             approvals.granted(session, request.key)  # A no stands even while the shop is down.
-        return rows
+        return ledger.on_orders(session, ticket, [order_key(order_id)])
 
     sender = send.recover
     if (ours := await lease.read(earlier)) is not None:
