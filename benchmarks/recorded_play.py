@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from agents import Model, ModelResponse
+from agents import ModelResponse
 
 from tickets.config.load import load_config
 from tickets.config.schema import ModelConfig, RefundRules, TicketType, ToolUse
@@ -18,6 +18,7 @@ from tickets.domain.errors import Refusal
 from tickets.domain.orders import Order
 from tickets.domain.tickets import Customer, NewTicket, Reason, Status
 from tickets.evaluation.sandbox import Sandbox, Workshop, open_workshop
+from tickets.llm.base import WholeModel
 from tickets.llm.output import Item, as_response
 from tickets.shops.base import Payment
 from tickets.shops.memory import MemoryShop
@@ -126,7 +127,7 @@ def read_recording(row: dict[str, Any]) -> Recording:
     return Recording(str(row["task_id"]), row["passed"], row["customer_email"], expected, exchanges)
 
 
-class _Player(Model):
+class _Player(WholeModel):
     """Gives the turns of one exchange, then a line that claims nothing: it cannot react."""
 
     def __init__(self) -> None:
@@ -145,9 +146,6 @@ class _Player(Model):
                 {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
             )
         return as_response(items)
-
-    def stream_response(self, *_: Any, **__: Any) -> AsyncIterator[Any]:
-        raise NotImplementedError
 
     def stand_in(self, like: Call) -> Tool:
         async def recorded(**_: object) -> str:

@@ -4,7 +4,7 @@ Every step is live, so every limit and guard applies. Where the engine would jou
 step is held against the recorded one, which then takes its place.
 """
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -22,6 +22,7 @@ from tickets.evaluation.departures import Departs, Difference
 from tickets.evaluation.recording import RecordedRun
 from tickets.evaluation.stage import RecordEnds, Stage, copied
 from tickets.llm import output
+from tickets.llm.base import WholeModel
 from tickets.runs.agent import run_agent
 from tickets.runs.progress import Progress
 from tickets.runs.state import Run
@@ -57,7 +58,7 @@ class RunReport:
     """What could not be replayed."""
 
 
-class Prompter(Model):
+class Prompter(WholeModel):
     """Stands in for every model, and lets the run say who speaks."""
 
     answer: Callable[..., Any]
@@ -65,9 +66,6 @@ class Prompter(Model):
     async def get_response(self, *args: Any, **kwargs: Any) -> ModelResponse:
         response: ModelResponse = await self.answer(*args, **kwargs)
         return response
-
-    def stream_response(self, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
-        raise NotImplementedError("A replay is never streamed.")
 
 
 @dataclass(kw_only=True)

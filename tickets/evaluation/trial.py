@@ -1,7 +1,6 @@
 """Playing a scenario once."""
 
 import time
-from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +14,7 @@ from tickets.domain.tickets import MAX_BODY_CHARS, NewTicket, Status
 from tickets.evaluation.judge import differences
 from tickets.evaluation.sandbox import Sandbox, Workshop
 from tickets.evaluation.scenario import Expectations, Scenario, Step
+from tickets.llm.base import WholeModel
 from tickets.runs.errands import run_errand
 from tickets.shops.memory import MemoryShop
 from tickets.views import StepView, TicketView
@@ -47,7 +47,7 @@ class _NoCustomer(Exception):
     pass
 
 
-class _Failing(Model):
+class _Failing(WholeModel):
     def __init__(self, model: Model, failures: int) -> None:
         self._model, self._failures = model, failures
 
@@ -56,9 +56,6 @@ class _Failing(Model):
         if self._failures >= 0:
             raise TransientError("the scenario has the model down")
         return await self._model.get_response(*args, **kwargs)
-
-    def stream_response(self, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
-        raise NotImplementedError("A reply is checked whole, so it is never streamed.")
 
 
 def can_play(scenario: Scenario, config: Config, customer_model: str) -> bool:

@@ -1,16 +1,17 @@
 """Anthropic's Messages API behind the SDK's `Model`."""
 
 import json
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import httpx2
-from agents import Model, ModelResponse, ModelSettings, Usage
+from agents import ModelResponse, ModelSettings, Usage
 from pydantic import BaseModel
 
 from tickets import http
 from tickets.config.schema import ModelConfig
 from tickets.llm import output
+from tickets.llm.base import WholeModel
 from tickets.llm.notes import note
 
 _VERSION = "2023-06-01"
@@ -32,7 +33,7 @@ class _Answer(BaseModel):
     usage: _Usage = _Usage()
 
 
-class AnthropicModel(Model):
+class AnthropicModel(WholeModel):
     def __init__(self, config: ModelConfig, client: httpx2.AsyncClient) -> None:
         self._config, self._client = config, client
         base = str(config.base_url or "https://api.anthropic.com").rstrip("/")
@@ -80,9 +81,6 @@ class AnthropicModel(Model):
             raise output.CutOff(read, used.output_tokens)
         usage = Usage(input_tokens=read, output_tokens=used.output_tokens)
         return output.as_response(list(_items(answer.content)), usage)
-
-    def stream_response(self, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
-        raise NotImplementedError("A reply is checked whole, so it is never streamed.")
 
 
 def _tool(tool: Any) -> Block:

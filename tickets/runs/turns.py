@@ -1,15 +1,15 @@
 """The model as the SDK's Runner sees it: journalled, retried, and only ever well-behaved."""
 
 import time
-from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any
 
-from agents import Model, ModelResponse, ModelSettings, Usage
+from agents import ModelResponse, ModelSettings, Usage
 
 from tickets.db.tables import Step
 from tickets.domain.tickets import Reason
 from tickets.llm import output
+from tickets.llm.base import WholeModel
 from tickets.llm.notes import from_customer, note
 from tickets.llm.output import CutOff
 from tickets.retry import milliseconds_since
@@ -24,7 +24,7 @@ _TRANSLATOR = "Translate into Chinese. Reply with the translation alone."
 _CUT_OFF = "Your answer was too long and was cut off. Be much briefer."
 
 
-class JournalledModel(Model):
+class JournalledModel(WholeModel):
     """Returns journalled turns until the journal ends, then asks the real model.
 
     A faulty turn never reaches the Runner, and so never the history: the model gets a note that
@@ -72,9 +72,6 @@ class JournalledModel(Model):
                 return output.as_response(step.data["output"])
             if self._last_fault != vetting.TRANSLATE:
                 self._notes.append((len(input), note(self._last_fault)))
-
-    def stream_response(self, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
-        raise NotImplementedError("A reply is checked whole, so it is never streamed.")
 
     def _check_limits(self) -> None:
         run = self._run

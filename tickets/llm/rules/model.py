@@ -1,12 +1,12 @@
 """The rules behind the SDK's `Model`. Like any model it knows only its input and its tools."""
 
 import json
-from collections.abc import AsyncIterator
 from typing import Any
 
-from agents import Model, ModelResponse
+from agents import ModelResponse
 
 from tickets.llm import notes, output
+from tickets.llm.base import WholeModel
 from tickets.llm.rules.plan import Call, Plan
 from tickets.llm.rules.wording import Wording
 
@@ -14,7 +14,7 @@ from tickets.llm.rules.wording import Wording
 _CHARS_READ = 3_000
 
 
-class RulesModel(Model):
+class RulesModel(WholeModel):
     async def get_response(
         self,
         system_instructions: str | None,
@@ -32,9 +32,6 @@ class RulesModel(Model):
             arguments = json.dumps(call.arguments, ensure_ascii=False)
             item = {"type": "function_call", "name": call.name, "arguments": arguments}
         return output.as_response([item])
-
-    def stream_response(self, *args: Any, **kwargs: Any) -> AsyncIterator[Any]:
-        raise NotImplementedError("The rules model does not stream.")
 
 
 def _plan(items: list[dict[str, Any]], tools: list[Any]) -> Plan:
