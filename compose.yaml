@@ -45,6 +45,8 @@ services:
     expose: ["9100"]
     deploy:
       replicas: ${WORKERS:-2}
+    # Under a backlog, intake and the database get the CPU first. The default is 1024.
+    cpu_shares: 320
     # A run may take 300 s, and a payment that it began at the last moment another 60 s.
     stop_grace_period: 7m
     healthcheck:

@@ -1,9 +1,12 @@
 """Separate processes, on Redis and PostgreSQL."""
 
 import json
+import os
+import sys
 import threading
 from contextlib import closing
 
+import psutil
 import pytest
 
 from testbed.model import call
@@ -62,6 +65,9 @@ def test_a_ticket_goes_through_http_redis_a_worker_and_postgresql(rig, live, red
     live.api.post(f"/v1/approvals/{approval['id']}/approve")
     assert once_it_is(live, path, "resolved")["refunds"][0]["status"] == "paid"
     assert rig.paid() == ["100.00"]
+    if sys.platform == "linux":
+        latest = psutil.Process(worker.pid).threads()[-1]
+        assert os.getpriority(os.PRIO_PROCESS, latest.id) == min(19, os.nice(0) + 5)
 
     log = live.log(worker)
     events = [json.loads(line) for line in log.splitlines() if line.startswith("{")]

@@ -22,10 +22,9 @@ def settle() -> None:
 
 
 def give_way() -> None:
-    """Threads started from here on do not interrupt others to run, such as a server's.
-
-    Ours would mostly wake only to wait for the interpreter. Their share of CPU stays the same.
-    """
+    """Let a server or a database on this machine run first. It holds for threads started later."""
     if sys.platform == "linux":
         with suppress(OSError):  # A sandbox may forbid it.
+            os.nice(5)
+            # Our threads mostly wake only to wait for the interpreter, and need interrupt nobody.
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

@@ -59,7 +59,6 @@ def worker_app(
             "A separate worker needs DESKHAND_BROKER_URL, such as redis://localhost:6379/0. "
             "Without one, `deskhand serve` and `deskhand run` work the tickets themselves."
         )
-    give_way()
     config = load_config(environment.config_folder)
     configure_logs(logging.INFO, customer_text=config.settings.logs.customer_text)
     app = celery_app(environment.broker_url.get_secret_value(), queues.known(config, served))
@@ -69,6 +68,7 @@ def worker_app(
     desk.wake = Waker(app, config)
     _connect(desk)
     equip(app, open_services(desk), served, relay=True)
+    give_way()
     return app
 
 
