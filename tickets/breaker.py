@@ -1,7 +1,5 @@
 """A circuit breaker per dependency, shared by all workers through the database."""
 
-import asyncio
-import math
 import time
 from collections import Counter
 from collections.abc import AsyncIterator
@@ -20,8 +18,7 @@ from tickets.domain.tickets import Reason
 from tickets.stops import Escalate
 
 _WINDOW_SECONDS = 60
-# While all is well a process hears of others' failures, and reports its own calls, this often.
-_HEAR_SECONDS, _REPORT_SECONDS = 0.5, 5
+_REPORT_SECONDS = 5
 _OPEN = Lookup(select(Breaker.dependency).where(col(Breaker.open_until).is_not(None)))
 
 
@@ -29,10 +26,9 @@ class Breakers:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._unreported: Counter[str] = Counter()
-        self._reported_at: dict[str, float] = {}
-        self._open: set[str] = set()
-        self._heard_at = -math.inf
-        self._hearing = asyncio.Lock()
+        self._report_at = 0.0
+        self._well: set[str] = set()
+        """A call to one of these does not wait for the database."""
 
     @asynccontextmanager
     async def guard(self, dependency: str, doubt: Reason | None = None) -> AsyncIterator[None]:
@@ -50,29 +46,32 @@ class Breakers:
             worked = self._unreported.pop(dependency, 0)
             limited = isinstance(error, RateLimited) and dependency.startswith("model:")
             counted = await self._desk.db.transact(self._failed, dependency, worked, limited)
-            self._heard_at = -math.inf
+            self._well.discard(dependency)
             if not counted and isinstance(error, RateLimited):
                 raise Busy(str(error), retry_after=error.retry_after) from None
             raise
         if probe:
             await self._desk.db.transact(self._close, dependency)
-            self._open.discard(dependency)
         else:
             self._unreported[dependency] += 1
 
+    async def keep_up(self) -> None:
+        """The sweeper's chore: hear what other workers have opened, and report what has worked."""
+        self._well.difference_update(await self._desk.db.look(_OPEN.all))
+        if time.monotonic() >= self._report_at:
+            self._report_at = time.monotonic() + _REPORT_SECONDS
+            for dependency in list(self._unreported):
+                await self._desk.db.transact(
+                    _count, dependency, self._unreported.pop(dependency, 0)
+                )
+
     async def _admit(self, dependency: str) -> bool:
-        async with self._hearing:
-            if time.monotonic() - self._heard_at >= _HEAR_SECONDS:
-                self._open = set(await self._desk.db.look(_OPEN.all))
-                self._heard_at = time.monotonic()
-        since = time.monotonic() - self._reported_at.get(dependency, -math.inf)
-        if dependency not in self._open and since < _REPORT_SECONDS:
+        if dependency in self._well:
             return False
-        self._reported_at[dependency] = time.monotonic()
         worked = self._unreported.pop(dependency, 0)
         state = await self._desk.db.transact(self._state, dependency, worked)
-        if state != "closed":
-            self._open.add(dependency)
+        if state == "closed":
+            self._well.add(dependency)
         if state == "open":
             raise BreakerOpen("its circuit breaker is open")
         return state == "probe"

@@ -1,5 +1,5 @@
 import asyncio
-from contextlib import closing
+from contextlib import closing, contextmanager
 from email.utils import format_datetime
 
 import pytest
@@ -11,6 +11,8 @@ from tests.rig import outcome, replies
 from tickets import breaker, outbox, reading, retry
 from tickets.db.tables import Ticket
 from tickets.domain.clock import after, now
+from tickets.domain.errors import BreakerOpen
+from tickets.jobs.sweeper import sweep_forever
 from tickets.services import open_services
 
 LOOK_UP = call("query_order", order_id="A1001")
@@ -138,6 +140,46 @@ def test_a_tool_that_fails_four_times_in_five_trips_the_breaker_and_recovers(eac
     rig.work()
     assert {rig.ticket(ticket.id).status for ticket in tickets} == {"resolved"}
     assert rig.alerts() == [alert, "tool:stock works again: its breaker is closed."]
+
+
+@contextmanager
+def as_another_worker(rig):
+    first, rig.services = rig.services, open_services(rig.desk)
+    yield
+    rig.loop.run(rig.services.aclose())
+    rig.services = first
+
+
+def test_a_workers_sweeper_hears_of_a_breaker_that_another_opened(each_rig):
+    rig = each_rig
+    rig.configure(breaker={"failures": 3, "cooldown_seconds": 3600})
+    assert rig.run("Hello.").status == "resolved"
+    with as_another_worker(rig):
+        assert rig.run(DOWN, DOWN, DOWN).status == "retrying"
+
+    async def sweep_until_held_back():
+        sweeper = asyncio.create_task(sweep_forever(rig.services, lambda: 0, relay=False))
+        try:
+            for _ in range(3000):
+                async with rig.services.breakers.guard("model:default"):
+                    await asyncio.sleep(0.01)
+        finally:
+            sweeper.cancel()
+
+    with pytest.raises(BreakerOpen):
+        rig.loop.run(sweep_until_held_back())
+
+
+@pytest.mark.parametrize(("reported", "alerts"), [(True, 0), (False, 1)])
+def test_one_workers_successes_outweigh_anothers_failures(rig, reported, alerts):
+    rig.configure(breaker={"failures": 3})
+    for _ in range(3):
+        rig.run("Hello.")
+    if reported:
+        rig.loop.run(rig.services.breakers.keep_up())
+    with as_another_worker(rig):
+        rig.run(DOWN, DOWN, DOWN, *["Hello."] * reported)
+    assert len(rig.alerts()) == alerts
 
 
 def test_failures_among_more_successes_leave_the_breaker_closed(rig):

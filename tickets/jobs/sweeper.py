@@ -49,6 +49,7 @@ async def sweep_forever(
     await asyncio.gather(
         *map(repeat, relaying if relay else ()),
         repeat(tickets),
+        repeat(services.breakers.keep_up),
         repeat(lambda: desk.db.transact(sweeping.ring_timers, desk)),
         repeat(lambda: desk.db.transact(sweeping.wake_follow_ups, desk)),
         repeat(lambda: expire_approvals(services)),
