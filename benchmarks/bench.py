@@ -140,7 +140,18 @@ def open_bench() -> Iterator[Bench]:
         database.execute("CREATE EXTENSION pg_stat_statements")
         bench = Bench(live, shop, postgres, redis, database)
         stack.enter_context(closing(bench.model))
+        stack.enter_context(_noting_steal())
         yield bench
+
+
+@contextmanager
+def _noting_steal() -> Iterator[None]:
+    """A virtual machine's host may hold its cores back, which slows every figure."""
+    psutil.cpu_times_percent()
+    yield
+    times = psutil.cpu_times_percent()
+    stolen = getattr(times, "steal", 0)
+    print(f"  the host withheld {stolen / (100 - times.idle):.0%} of the CPU asked for", flush=True)
 
 
 def cpu_seconds(processes: Sequence[subprocess.Popen[bytes]]) -> float:
