@@ -47,10 +47,12 @@ def _throttled(seconds: int) -> Reply:
 def _rendered(comment: Json) -> str:
     """What a reader sees of a comment that came through the API."""
     text = comment.get("html_body") or comment.get("body", "")
+    text = text.encode()[:64_000].decode(errors="ignore")
     text = re.sub(r"\{%.*?%\}", "", re.sub(r"\{\{.*?\}\}", "EXPANDED", text))
     if comment.get("html_body"):
         text = re.sub(r"<[^>]*>", "", re.sub(r"\s+", " ", text).replace("<br>", "\n"))
         return html.unescape(text).replace("\xa0", " ")
+    text = re.sub(r"([ \n])\1+", r"\1", re.sub(r"<[^>]*>", "", text))
     text = re.sub(r"!?\[([^\]]*)\]\([^)]*\)", r"\1", text)
     return re.sub(r"(?m)^#+ *", "", re.sub(r"(\*\*?|__?|`)(.+?)\1", r"\2", text))
 
@@ -108,9 +110,12 @@ class FakeZendesk(Service):
         attachment: str | None = None,
         at: datetime | None = None,
         channel: str | None = None,
-        flags: tuple[int, ...] = (),
+        **metadata: Any,
     ) -> str:
-        """Unless `channel` says otherwise, one who is not `verified` is a chat visitor."""
+        """Unless `channel` says otherwise, one who is not `verified` is a chat visitor.
+
+        `metadata` is the comment's: `flags`, `flags_options` and `trusted`.
+        """
         channel = channel or ("email" if verified else "native_messaging")
         with self._lock:
             author = self._user(email, verified)
@@ -125,7 +130,7 @@ class FakeZendesk(Service):
                 file = {"file_name": attachment, "content_type": "image/jpeg", "size": 1024}
                 comment["attachments"] = [file]
             change = {"status": "open"} if reopens else {}
-            self._apply(ticket, author, change, comment, channel, {"flags": list(flags)}, at)
+            self._apply(ticket, author, change, comment, channel, metadata, at)
             return conversation
 
     def other_writes(self, conversation: str, body: str) -> None:
@@ -282,6 +287,9 @@ class FakeZendesk(Service):
             return _invalid("group", "Group: is invalid")
         comment = given.get("comment")
         if comment:
+            if {"body", "html_body"} <= comment.keys():
+                # Zendesk allows only one, and does not say what it does with both.
+                return _invalid("comment", "Comment: give only body or html_body")
             comment = {"body": _rendered(comment), "public": comment["public"]}
             if not comment["body"].strip():
                 return _invalid("comment", "Comment: cannot be blank")
@@ -324,7 +332,7 @@ class FakeZendesk(Service):
         if comment:
             made = {"id": next(self._ids), "type": "Comment", "audit_id": audit["id"], **comment}
             events.insert(0, made)
-            flags = {"flags": audit["metadata"].get("flags", [])}
+            flags = {name: value for name, value in audit["metadata"].items() if name != "custom"}
             ticket.comments.append(
                 {**made, **common, "plain_body": made["body"], "metadata": flags}
             )

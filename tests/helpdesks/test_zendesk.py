@@ -6,6 +6,8 @@ import pytest
 from pydantic import ValidationError
 
 from testbed.helpdesks.zendesk import API_TOKEN, COLLEAGUE, OWNER, SYSTEM, FakeZendesk
+from testbed.model import call
+from tests.helpdesks.conftest import only
 from tickets.config.helpdesks.zendesk import ZendeskConfig
 from tickets.domain.clock import now
 from tickets.domain.errors import (
@@ -166,8 +168,9 @@ def test_ours_is_known_by_its_key_and_not_by_its_author(fake, desk, ticket):
 def test_a_reply_whose_answer_was_lost_is_found(fake, desk, ticket):
     fake.faults.append("lose_answer")
     with pytest.raises(OutcomeUnknown):
-        desk.send(ticket)
-    assert desk.read(ticket).entries[-1].key == "k1"
+        desk.send(ticket, "Hello,\n\n<b> & bye")
+    found = desk.read(ticket).entries[-1]
+    assert (found.key, found.body) == ("k1", "Hello,\n\n<b> & bye")
 
 
 def test_optional_fields_may_be_absent(fake, desk, ticket):
@@ -187,7 +190,7 @@ def test_audits_are_not_fetched_for_what_is_known(fake, desk, ticket):
     reply = desk.send(ticket)
     fake.customer_writes("Thanks", ticket)
     desk.read(ticket, {reply.entry_id})
-    assert not [call for call in fake.calls if "audits" in call.path]
+    assert not [each for each in fake.calls if "audits" in each.path]
 
 
 def test_staff_who_ask_are_customers_until_they_type_in_zendesk(fake, desk):
@@ -215,6 +218,39 @@ def test_staff_who_ask_are_customers_until_they_type_in_zendesk(fake, desk):
 def test_trust_follows_the_channel_and_the_flags(fake, desk, channel, verified, flags, trust):
     id = fake.customer_writes("Hi", channel=channel, verified=verified, flags=flags)
     assert desk.read(id).entries[0].trust == trust
+
+
+def marked(flag, trusted):
+    return {"flags": [flag], "flags_options": {str(flag): {"trusted": trusted}}}
+
+
+@pytest.mark.parametrize(
+    ("metadata", "trust"),
+    [
+        *(({"flags": [flag]}, "addressed") for flag in (11, 14, 17, 20, 21, 22, 99)),
+        ({"trusted": False}, "addressed"),
+        ({"flags": [5, 14], "trusted": True}, "addressed"),
+        (marked(21, True), "addressed"),
+        (marked(99, False), "addressed"),
+        (marked(99, True), "verified"),
+        ({"flags": [5, 16, 18], "trusted": True}, "verified"),
+    ],
+)
+def test_mail_is_verified_only_if_zendesk_has_no_doubt_of_its_sender(fake, desk, metadata, trust):
+    assert desk.read(fake.customer_writes("Hi", **metadata)).entries[0].trust == trust
+
+
+@only("zendesk")
+@pytest.mark.parametrize(("flags", "paid"), [([], ["100.00"]), ([14], [])])
+def test_one_doubtful_comment_ends_automatic_refunds_on_its_ticket(joined, flags, paid):
+    conversation = joined.start(call("ask_customer", question="Which order is it?"))
+    assert joined.ticket.customer.verified
+    joined.remote.customer_writes("Refund A1001.", conversation, flags=flags)
+    joined.remote.customer_writes("It is late.", conversation)
+    joined.settle(call("refund_order", order_id="A1001", reason="late"), *["Sorry."] * len(paid))
+    reasons = [reason for each in joined.ticket.approvals for reason in each.reasons]
+    assert joined.rig.paid() == paid
+    assert reasons == ([] if paid else ["The customer's address is not verified."])
 
 
 def test_a_doubtful_writer_with_somebody_copied_in_is_shown_nothing(fake, desk):
@@ -311,6 +347,7 @@ def test_solving_assigns_only_a_ticket_that_nobody_has(fake, desk, ticket, has, 
     [
         "Hi {{ticket.requester.phone}} {{{x}}} {% if a %}b{% endif %}",
         "![a](https://example.com/a.png) **b** <b>c</b> &amp; {{ticket.id}}",
+        "Hello Mei,\n\nIt is late.  Sorry & thanks!\n\n\nAda",
         "#1001 has:\n\n  - 2*3*4  cm\n  - a_b_c",
     ],
 )
@@ -319,10 +356,11 @@ def test_text_arrives_as_it_was_written(fake, desk, ticket, text):
     assert fake.replies(ticket) == [text]
 
 
-def test_plain_words_are_sent_untouched(fake, desk, ticket):
-    desk.send(ticket, "Order #1001 is late.\nSorry & thanks!")
-    sent = fake.calls[-1].body["ticket"]["comment"]
-    assert sent == {"body": "Order #1001 is late.\nSorry & thanks!", "public": True}
+def test_a_reply_that_zendesk_would_cut_short_is_refused_and_a_note_is_not(fake, desk, ticket):
+    with pytest.raises(PermanentError, match="64 kB"):
+        desk.send(ticket, "好" * 22_000)
+    desk.send(ticket, "好" * 22_000, private=True)
+    assert (fake.replies(ticket), len(fake.notes(ticket))) == ([], 1)
 
 
 def test_polling_starts_now_pages_and_keeps_its_place(fake, desk):
@@ -352,7 +390,7 @@ def test_a_backlog_is_paged_within_the_exports_own_limit(fake, desk):
 
 def test_check_passes_a_good_account_and_changes_nothing(fake, desk):
     assert desk.check() == []
-    assert {call.method for call in fake.calls if "oauth" not in call.path} == {"GET"}
+    assert {each.method for each in fake.calls if "oauth" not in each.path} == {"GET"}
 
 
 @pytest.mark.parametrize(

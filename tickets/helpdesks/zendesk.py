@@ -41,7 +41,7 @@ _STATUSES = {"waiting": "pending", "people": "open", "solved": "solved"}
 _EXPORT = "/incremental/tickets/cursor"
 _EXPORTS_PER_MINUTE = 10
 _LIGHT_AGENT = 1
-_MARKUP = re.compile(r"[\\`*_\[<~|]|&#?\w+;|^[ \t]*(?:[-+=#>]|\d+[.)])|^(?: {4}|\t)", re.MULTILINE)
+_LONGEST_COMMENT_BYTES = 64_000
 
 
 class _Notice(Record):
@@ -145,7 +145,10 @@ class Zendesk:
         )
 
     async def send(self, to: Address, post: Post) -> Done:
-        comment = {**_as_text(post.text), "public": not post.private}
+        written = _as_html(post.text)
+        if len(written.encode()) > _LONGEST_COMMENT_BYTES and not post.private:
+            raise PermanentError("the reply is over 64 kB, and Zendesk would cut it short")
+        comment = {"html_body": written, "public": not post.private}
         return await self._update(to, comment=comment, metadata={records.KEY_FIELD: post.key})
 
     async def hand_over(self, to: Address, key: str) -> Done:
@@ -274,12 +277,7 @@ def _signed_at(stamp: str) -> float:
     return at.replace(tzinfo=at.tzinfo or UTC).timestamp()
 
 
-def _as_text(text: str) -> dict[str, str]:
-    """Zendesk renders `body` as Markdown and `html_body` not, and may fill placeholders in both."""
-    text = re.sub(r"\{(?=[{%])", "{\u200b", text)
-    if not _MARKUP.search(text):
-        return {"body": text}
-    escaped = re.sub(r"(?m)^ | (?= )", "&nbsp;", html.escape(text, quote=False))
-    # Should Zendesk ever prefer `body`, that still holds no link or image.
-    unlinked = re.sub(r"\](?=[(:])", "]\u200b", text)
-    return {"body": unlinked, "html_body": re.sub(r"\r\n?|\n", "<br>", escaped)}
+def _as_html(text: str) -> str:
+    """A comment's `body` is Markdown and loses blank lines. Placeholders are filled in either."""
+    escaped = html.escape(re.sub(r"\{(?=[{%])", "{\u200b", text), quote=False)
+    return re.sub(r"\r\n?|\n", "<br>", re.sub(r"(?m)^ | (?= )", "&nbsp;", escaped))

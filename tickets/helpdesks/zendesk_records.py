@@ -15,7 +15,9 @@ STAFF_ROLES = ("agent", "admin")
 
 _SYSTEM_USER = "-1"
 _AUTOMATIC_FLAG = 4
-_DOUBTFUL_FLAGS = {0, 2, 3}
+_DOUBTFUL_FLAGS = {0, 2, 3, 11, 14, 17, 20, 21, 22}
+# A file was too big, a name too long, or too many people were copied in.
+_HARMLESS_FLAGS = {_AUTOMATIC_FLAG, 5, 16, 18}
 # On these the writer reads the replies, whichever address they gave.
 _CHAT = re.compile(
     r"chat|messag|sunshine|sdk|any_channel|sms|rcs|whatsapp|facebook|instagram|twitter|telegram"
@@ -74,9 +76,22 @@ class Ticket(Record):
         return self.status.lower() in ("solved", "closed", "deleted")
 
 
+class _Flag(Record):
+    trusted: bool = False
+
+
 class _Metadata(Record):
     flags: list[int] = []
+    flags_options: dict[int, _Flag] = {}
+    trusted: bool = True
     custom: dict[str, Any] = {}
+
+    @property
+    def doubts_author(self) -> bool:
+        """A flag that is not documented is a doubt too, unless Zendesk marks it as trusted."""
+        vouched = {flag for flag, options in self.flags_options.items() if options.trusted}
+        harmless = _HARMLESS_FLAGS | (vouched - _DOUBTFUL_FLAGS)
+        return not (self.trusted and harmless.issuperset(self.flags))
 
     @property
     def key(self) -> str | None:
@@ -197,10 +212,9 @@ def _who(comment: Comment, ticket: Ticket, user: User, first: bool) -> Author:
 
 
 def _trust(comment: Comment, ticket: Ticket, user: User) -> Trust:
-    flagged = _DOUBTFUL_FLAGS.intersection(comment.metadata.flags)
     # Most who write by mail never verify an account. Zendesk's flags speak for their mail.
     by_mail = (comment.via.channel or ticket.via.channel) == "email"
-    if not flagged and (by_mail or user.verified is not False):
+    if not comment.metadata.doubts_author and (by_mail or user.verified is not False):
         return "verified"
     # Whoever used the address may have copied themselves in, and replies go to copies too.
     return "claimed" if ticket.email_cc_ids else "addressed"
