@@ -36,6 +36,8 @@ class FakeWooCommerce(Service):
         """In WooCommerce's shape, by number, oldest first."""
         self.requests: list[Request] = []
         self.faults: list[Fault] = []
+        self.sees_tls = True
+        """As behind a proxy that ends TLS. Without, Basic authentication is ignored."""
         self.searches_numbers = True
         """WooCommerce's own search does not know a plugin's numbers."""
         self.books_only = False
@@ -124,12 +126,12 @@ class FakeWooCommerce(Service):
             if not match[2]:
                 return self._order(request, order)
         if order is None:
-            return _error(404, "woocommerce_rest_invalid_order_id", "Invalid order ID.")
+            return _without_status("woocommerce_rest_invalid_order_id", "Invalid order ID.", 404)
         return self._refund(order, request.body)
 
     def _denied(self, request: Request) -> Reply | None:
         login = b64encode(f"{self.key}:{self.secret}".encode()).decode()
-        if request.headers.get("authorization") != f"Basic {login}":
+        if not self.sees_tls or request.headers.get("authorization") != f"Basic {login}":
             return _error(401, "woocommerce_rest_cannot_view", "You cannot list resources.")
         if self._read_only and request.method != "GET":
             return _error(401, "woocommerce_rest_authentication_error", "No write permissions.")
@@ -247,7 +249,12 @@ def _gmt(moment: str | None) -> str:
 
 
 def _cannot(message: str) -> Reply:
-    return _error(500, "woocommerce_rest_cannot_create_order_refund", message)
+    return _without_status("woocommerce_rest_cannot_create_order_refund", message, 500)
+
+
+def _without_status(code: str, message: str, meant: int) -> Reply:
+    """The refunds controller puts its status where WordPress does not look, so each is a 500."""
+    return Reply(500, {"code": code, "message": message, "data": meant})
 
 
 def _error(status: int, code: str, message: str) -> Reply:

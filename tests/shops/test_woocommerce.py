@@ -327,3 +327,22 @@ def test_check_names_what_is_wrong_and_changes_nothing(site):
             site.run(site.shop.check())
     written = {request.path for request in site.woo.requests if request.method != "GET"}
     assert written == {"/shop/wp-json/wc/v3/orders/0/refunds"}
+
+
+def test_check_says_that_a_site_without_tls_ignores_the_key(site):
+    site.woo.sees_tls = False
+    with pytest.raises(PermanentError, match="does not see the request as HTTPS"):
+        site.run(site.shop.check())
+
+
+def test_check_does_not_take_any_500_for_the_right_to_refund(site):
+    site.on("POST", lambda act: Reply(500, {"code": "internal_server_error"}))
+    assert site.run(site.shop.check()) == [
+        "The right to refund is unproven: the test got HTTP 500."
+    ]
+
+
+def test_a_refund_on_an_order_that_was_just_deleted_is_known_not_to_be_paid(site):
+    site.on("POST", lambda act: site.woo.orders.pop("A1001") and act())
+    with pytest.raises(PermanentError, match="HTTP 500: Invalid order ID"):
+        site.refund()

@@ -9,13 +9,19 @@ import httpx2
 from pydantic import BaseModel, RootModel, ValidationError
 
 from tickets.config.shops.woocommerce import WooCommerceConfig
-from tickets.domain.errors import OutcomeUnknown
+from tickets.domain.errors import OutcomeUnknown, PermanentError
 from tickets.http import Shape, parse, request, status_error
 
 PER_PAGE = 100
 
-# A 400 with another code may come from a plugin's hook, after the write.
-_REJECTED = ("rest_invalid_param", "rest_invalid_json", "woocommerce_rest_invalid_order_refund")
+NO_SUCH_ORDER = "woocommerce_rest_invalid_order_id"
+# These come before the write, the last two with a 500. Another code may be a plugin's, after it.
+_REJECTED = (
+    "rest_invalid_param",
+    "rest_invalid_json",
+    "woocommerce_rest_invalid_order_refund",
+    NO_SUCH_ORDER,
+)
 
 
 class Problem(BaseModel):
@@ -70,7 +76,9 @@ class Api:
         if response.is_success:
             return body(response, shape)
         status, said = response.status_code, problem(response)
-        if status == 429 or (said.code and status in (401, 403, 404)) or said.code in _REJECTED:
+        if said.code in _REJECTED:
+            raise PermanentError(f"HTTP {status}: {said.message}")
+        if status == 429 or (said.code and status in (401, 403, 404)):
             raise status_error(response, said.message)
         raise OutcomeUnknown(f"HTTP {status}: {said.message or 'not an answer of WooCommerce'}")
 

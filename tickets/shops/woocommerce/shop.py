@@ -21,7 +21,7 @@ from tickets.domain.money import exact, spell
 from tickets.domain.orders import Order
 from tickets.http import status_error
 from tickets.shops.base import Payment, ShopRefund, before_writing
-from tickets.shops.woocommerce.api import PER_PAGE, Api, body, problem, rows
+from tickets.shops.woocommerce.api import NO_SUCH_ORDER, PER_PAGE, Api, body, problem, rows
 from tickets.shops.woocommerce.finder import Finder
 from tickets.shops.woocommerce.records import Stub, WooOrder, WooRefund, reason
 
@@ -79,7 +79,11 @@ class WooCommerce:
     async def check(self) -> list[str]:
         response = await self._api.call("GET", "/orders", params={"per_page": 1})
         if response.status_code in (401, 403):
-            raise _denied(response, "the key and secret are wrong, or may not read orders")
+            raise _denied(
+                response,
+                "the key and secret are wrong, may not read orders, or were ignored "
+                "because WordPress does not see the request as HTTPS",
+            )
         if response.status_code == 429 or response.is_server_error:
             raise status_error(response, problem(response).message)
         try:
@@ -94,7 +98,7 @@ class WooCommerce:
         response = await self._api.call("POST", "/orders/0/refunds", json=nothing)
         if response.status_code in (401, 403):
             raise _denied(response, "the key may not refund, which takes Read/Write permissions")
-        if response.status_code == 404 and problem(response).code not in ("", "rest_no_route"):
+        if problem(response).code == NO_SUCH_ORDER:
             return []
         return [f"The right to refund is unproven: the test got HTTP {response.status_code}."]
 
