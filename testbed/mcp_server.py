@@ -1,6 +1,8 @@
 """A loyalty scheme as an MCP server: over stdio, or over HTTP when it is given a port.
 
+Over HTTP it answers with event streams, unless `--json` follows the port.
 Each call is appended to calls.jsonl in the working folder. A call's `note` can ask for a fault.
+A result is sent twice in its message, as text and as structured content.
 """
 
 import asyncio
@@ -56,7 +58,7 @@ async def credit(
 ) -> str:
     """Add store credit."""
     await _take("credit", note, email=email, amount=amount, order=order)
-    return f"Credited {amount}."
+    return "x" * 17 * 2**20 if note == "huge" else f"Credited {amount}."
 
 
 @server.tool()
@@ -66,8 +68,8 @@ async def erase_everyone() -> str:
     return "Erased."
 
 
-def serve(port: int) -> None:
-    app = server.streamable_http_app()
+def serve(port: int, *, events: bool) -> None:
+    app = server.streamable_http_app(json_response=not events)
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         key = dict(scope.get("headers", ())).get(b"authorization")
@@ -79,6 +81,6 @@ def serve(port: int) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        serve(int(sys.argv[1]))
+        serve(int(sys.argv[1]), events="--json" not in sys.argv)
     else:
         server.run()

@@ -13,8 +13,8 @@ import trustme
 
 from testbed.servers import free_port
 from testbed.web import Reply, Service
-from tickets.domain.errors import OutcomeUnknown, TransientError
-from tickets.http import new_client, request
+from tickets.domain.errors import OutcomeUnknown, PermanentError, TransientError
+from tickets.http import MAX_ANSWER_BYTES, new_client, request
 from tickets.transport import Transport
 
 SECRET = "/refunds?key=s3cret"
@@ -152,3 +152,27 @@ def test_a_proxy_in_the_environment_is_used(monkeypatch):
         monkeypatch.setenv("no_proxy", "")
         send(("GET", target))
     assert [each.path for each in proxy.requests] == [target]
+
+
+@pytest.mark.parametrize("proxied", [False, True])
+@pytest.mark.parametrize("encoding", ["identity", "gzip"])
+def test_an_answer_is_refused_one_byte_past_the_limit(monkeypatch, proxied, encoding):
+    def reply(size):
+        body = gzip.compress(bytes(size), 1) if encoding == "gzip" else bytes(size)
+        return Reply(200, body, {"content-encoding": encoding})
+
+    large = reply(MAX_ANSWER_BYTES + 1)
+    with closing(Scripted(reply(MAX_ANSWER_BYTES), large, large)) as service:
+        if proxied:
+            monkeypatch.setenv("http_proxy", service.url)
+            monkeypatch.setenv("no_proxy", "")
+        assert send(("GET", service.url)).content == bytes(MAX_ANSWER_BYTES)
+        with pytest.raises(PermanentError, match="the answer is over 32 MiB"):
+            send(("GET", service.url))
+        assert type(failure(("POST", service.url + SECRET))) is OutcomeUnknown
+    assert [each.path.startswith("http:") for each in service.requests] == [proxied] * 3
+
+
+def test_the_rest_of_an_answer_past_the_limit_is_not_waited_for(raw):
+    head = b"HTTP/1.1 200 OK\r\nContent-Length: 400000000\r\n\r\n"
+    assert "over 32 MiB" in str(failure(("POST", raw(head + bytes(MAX_ANSWER_BYTES + 1)))))

@@ -1,7 +1,8 @@
 """Calling a service, and what a failed call means: for shops, helpdesks, models and tools alike."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing, suppress
 from decimal import Decimal
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -17,6 +18,9 @@ from tickets.transport import Transport
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
+MAX_ANSWER_BYTES = 32 * 2**20
+MAX_PAGES = 1000
+
 _LONGEST_WAIT = 86_400.0
 _NOT_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 
@@ -26,9 +30,48 @@ _tls = cache(httpx2.create_ssl_context)
 
 def new_client() -> httpx2.AsyncClient:
     """A worker's concurrency already bounds the connections. Certificates are loaded only once."""
-    if getproxies().keys() & {"http", "https", "all"}:  # Only httpx2's own transport heeds these.
-        return httpx2.AsyncClient(verify=_tls(), limits=httpx2.Limits(max_connections=None))
-    return httpx2.AsyncClient(transport=Transport(_tls()))
+    proxied = getproxies().keys() & {"http", "https", "all"}
+    return httpx2.AsyncClient(
+        transport=None if proxied else Transport(_tls()),  # Only httpx2's own heeds a proxy.
+        verify=_tls(),
+        limits=httpx2.Limits(max_connections=None),
+        event_hooks={"response": [_limit]},
+    )
+
+
+class AnswerTooLarge(httpx2.RequestError):
+    """A `RequestError`, so that libraries on our client pass it on as a broken answer."""
+
+
+class _LimitedBody(httpx2.AsyncByteStream):
+    def __init__(self, encoded: httpx2.Response) -> None:
+        self._encoded = encoded
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async with aclosing(self._encoded.aiter_bytes()) as chunks:
+            async for chunk in chunks:
+                size += len(chunk)
+                if size > MAX_ANSWER_BYTES:
+                    raise AnswerTooLarge(f"the answer is over {MAX_ANSWER_BYTES // 2**20} MiB")
+                yield chunk
+
+    async def aclose(self) -> None:
+        await self._encoded.aclose()
+
+
+async def _limit(response: httpx2.Response) -> None:
+    """Decompress before the response does, so that what is counted is what takes memory."""
+    response.stream = _LimitedBody(
+        httpx2.Response(response.status_code, headers=response.headers, stream=response.stream)
+    )
+    response.headers.pop("content-encoding", None)
+
+
+def page_numbers(listing: str) -> Iterator[int]:
+    """For a list that must be read to its end, which may never come."""
+    yield from range(1, MAX_PAGES + 1)
+    raise PermanentError(f"{listing} has over {MAX_PAGES:,} pages")
 
 
 async def request(
@@ -41,6 +84,8 @@ async def request(
         async with asyncio.timeout(seconds):
             return await client.request(method, url, timeout=timeout, **options)
     except (httpx2.RequestError, TimeoutError) as error:
+        if isinstance(error, AnswerTooLarge) and method == "GET":
+            raise PermanentError(str(error)) from None
         raise transport_error(error) from None
 
 

@@ -421,7 +421,7 @@ class FakeZendesk(Service):
         else:
             start = _iso(datetime.fromtimestamp(int(query["start_time"]), UTC))
             tickets = [ticket for ticket in tickets if ticket.fields["updated_at"] >= start]
-        shown = tickets[: self.page_size]
+        shown = tickets[: min(self.page_size, int(query.get("per_page", 1000)))]
         page = {
             "tickets": [ticket.fields for ticket in shown],
             "after_cursor": str(shown[-1].position) if shown else None,

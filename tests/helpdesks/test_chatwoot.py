@@ -344,3 +344,14 @@ def test_checking_notices_a_url_that_is_not_chatwoots(fake, desk):
 def test_an_empty_webhook_secret_is_refused(desk, secret):
     with pytest.raises(ValidationError, match="webhook_secret"):
         desk.configure(webhook_secret=secret)
+
+
+def test_lists_that_go_on_past_the_page_limit_are_an_error(fake, desk, id, monkeypatch):
+    monkeypatch.setattr("tickets.http.MAX_PAGES", 1)
+    for _ in range(30):
+        fake.customer_writes("And?", id)
+        fake.customer_writes("Hello")
+    with pytest.raises(PermanentError, match="the conversation has over 1 pages"):
+        desk.read(id, ())
+    with pytest.raises(PermanentError, match="conversations has over 1 pages"):
+        desk.poll(now() - HOUR, None)

@@ -409,3 +409,13 @@ def test_check_names_what_is_wrong(fake, desk, keys, user, complaint):
     desk.configure(**keys)
     with pytest.raises(PermanentError, match=complaint):
         desk.check()
+
+
+def test_comments_that_go_on_past_the_page_limit_are_an_error(fake, desk, ticket, monkeypatch):
+    monkeypatch.setattr("tickets.http.MAX_PAGES", 2)
+    for _ in range(5):
+        fake.customer_writes("And?", ticket)
+    assert len(desk.read(ticket).entries) == 6
+    fake.customer_writes("And?", ticket)
+    with pytest.raises(PermanentError, match="over 2 pages"):
+        desk.read(ticket)

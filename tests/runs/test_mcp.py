@@ -116,13 +116,30 @@ def test_a_server_that_dies_is_restarted_and_no_write_is_repeated(rig):
     assert [row["tool"] for row in calls(rig)] == ["credit", "balance", "credit"]
 
 
-def test_a_server_over_http(rig):
+@pytest.mark.parametrize("over", ["stdio", "http"])
+def test_an_answer_past_the_limit_leaves_a_write_in_doubt_and_the_server_usable(rig, over):
+    headers = {"Authorization": f"Bearer {mcp_server.TOKEN}"}
+    connect(
+        rig, **STDIO if over == "stdio" else {"url": serve(rig, "--json")[1], "headers": headers}
+    )
+    assert outcome(rig.run(call("credit", amount=1, note="huge"))) == "write_unknown"
+    assert rig.run(call("credit", amount=2), "Done.").status == "resolved"
+    assert [row["amount"] for row in calls(rig)] == [1, 2]
+
+
+def serve(rig, *options):
     port = free_port()
     url = f"http://127.0.0.1:{port}/mcp"
-    process = subprocess.Popen([sys.executable, mcp_server.__file__, str(port)], cwd=rig.folder)
+    command = [sys.executable, mcp_server.__file__, str(port), *options]
+    process = subprocess.Popen(command, cwd=rig.folder)
     rig.cleanup.callback(process.wait)
     rig.cleanup.callback(process.kill)
     until(lambda: httpx2.get(url), httpx2.TransportError)
+    return process, url
+
+
+def test_a_server_over_http(rig):
+    process, url = serve(rig)
 
     def trial():
         return rig.loop.run(rig.services.tools.trials()["MCP server loyalty"]())

@@ -351,3 +351,10 @@ def test_an_order_is_not_cancelled_if_its_refund_cannot_be_made(run, open_shop):
     with pytest.raises(Refusal, match=r"only 80\.00 USD"):
         run(shop.refund(pay("100", cancel=True)))
     assert not sent(fake, "Cancel")
+
+
+def test_lines_that_go_on_past_the_page_limit_are_an_error(run, open_shop, monkeypatch):
+    monkeypatch.setattr("tickets.http.MAX_PAGES", 1)
+    _, shop = open_shop(order("L1", items=[item(f"s{n}", "1.00") for n in range(70)]))
+    with pytest.raises(PermanentError, match="order L1 has over 1 pages"):
+        run(shop.order("L1"))

@@ -355,3 +355,19 @@ def test_no_part_of_the_key_reaches_an_error_or_a_log(till, caplog):
 def test_a_blank_key_is_refused(till):
     with pytest.raises(ValidationError):
         StripeConfig(kind="stripe", api_key=" ", url=till.fake.url)
+
+
+def test_refunds_that_never_end_are_an_error(make, monkeypatch):
+    monkeypatch.setattr("tickets.http.MAX_PAGES", 3)
+    till = make()
+    row = {"object": "refund", "amount": 1, "currency": "usd", "status": "succeeded"}
+    till.fake.intercept = lambda request: Reply(
+        200,
+        {
+            "object": "list",
+            "data": [row | {"id": f"re_{len(till.fake.requests)}"}],
+            "has_more": True,
+        },
+    )
+    with pytest.raises(PermanentError, match="over 3 pages"):
+        till.call("refunds", "A1")

@@ -7,7 +7,6 @@ import hmac
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from itertools import count
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -99,7 +98,7 @@ class Chatwoot:
         # The list's times are whole seconds.
         floor = (datetime.fromisoformat(cursor) if cursor else since).replace(microsecond=0)
         active: dict[str, Conversation] = {}
-        for page in count(1):
+        for page in http.page_numbers("the list of conversations"):
             query = {"status": "all", "sort_by": "last_activity_at_desc", "page": page}
             listed = await self._get("conversations", _Conversations, params=query)
             if listed is None and self.config.user_token:
@@ -119,7 +118,7 @@ class Chatwoot:
 
     async def read(self, id: str, known: Collection[str]) -> Thread | None:
         messages: dict[int, Message] = {}
-        while True:
+        for _ in http.page_numbers("the conversation"):
             query = {"before": min(messages)} if messages else {}
             page = await self._get(f"{_path(id)}/messages", _Messages, params=query)
             if page is None:

@@ -40,6 +40,8 @@ from tickets.helpdesks.zendesk_records import Audit, Comment, Record, Ticket, Ti
 _STATUSES = {"waiting": "pending", "people": "open", "solved": "solved"}
 _EXPORT = "/incremental/tickets/cursor"
 _EXPORTS_PER_MINUTE = 10
+# Each ticket comes with its first comment, so the usual 1,000 could pass the limit on an answer.
+_EXPORT_PAGE = "250"
 _LIGHT_AGENT = 1
 _LONGEST_COMMENT_BYTES = 64_000
 
@@ -88,7 +90,7 @@ class Zendesk:
         self._exports.append(time.monotonic())
         start = {"cursor": cursor} if cursor else _start(since)
         try:
-            page = await self._api.get(_EXPORT, Export, **start)
+            page = await self._api.get(_EXPORT, Export, per_page=_EXPORT_PAGE, **start)
         except RateLimited as error:
             # The export has a limit of its own, which should not hold up replies.
             raise TransientError(str(error), retry_after=error.retry_after) from None

@@ -11,7 +11,7 @@ from tickets.config.helpdesks.zendesk import ZendeskConfig
 from tickets.domain.errors import PermanentError, TransientError
 from tickets.domain.orders import Moment
 from tickets.helpdesks.zendesk_records import Audit, Comment, Record, Ticket, TicketId, User
-from tickets.http import Shape, parse, request
+from tickets.http import Shape, page_numbers, parse, request
 from tickets.oauth import Tokens
 
 
@@ -105,7 +105,7 @@ class Api:
         self, path: str, shape: type[Paged], params: dict[str, str]
     ) -> AsyncIterator[Paged]:
         followed: set[str] = set()
-        while True:
+        for _ in page_numbers(path):
             page = await self.get(path, shape, **params)
             yield page
             link = page.links.next if page.meta.has_more else page.next_page

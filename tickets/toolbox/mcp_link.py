@@ -20,6 +20,7 @@ from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 from tickets.config.tools import McpServerConfig
 from tickets.domain.errors import OutcomeUnknown, PermanentError, TransientError
 from tickets.http import new_client, status_error, transport_error
+from tickets.toolbox import mcp_lines
 from tickets.toolbox.filling import scrubber
 
 _MAX_PAGES = 100
@@ -128,7 +129,7 @@ class Link:
             http = await stack.enter_async_context(new_client())
             http.headers.update({k: v.get_secret_value() for k, v in config.headers.items()})
             http.timeout = httpx2.Timeout(None, connect=config.timeout_seconds * 0.8)
-            http.event_hooks = {"response": [_keep_status]}
+            http.event_hooks["response"].append(_keep_status)
             transport = streamable_http_client(
                 config.url, http_client=http, keep_open_on_network_error=True
             )
@@ -139,6 +140,7 @@ class Link:
                 args=list(config.args),
                 env={name: value.get_secret_value() for name, value in config.env.items()},
                 cwd=self._folder / config.cwd,
+                encoding=mcp_lines.ENCODING,
             )
             transport = stdio_client(process, stack.enter_context(self._stderr_pipe()))
         # A write that worked has not failed for want of a well-formed result.

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 
 from tickets.domain.errors import PermanentError, TransientError
 from tickets.domain.orders import order_key, same_address
+from tickets.http import page_numbers
 from tickets.shops.shopify.graphql import Api, Root, Shape
 from tickets.shops.shopify.records import Line, Page, Record, Ref
 
@@ -107,7 +108,9 @@ async def _search(
 
 async def _with_every_line(api: Api, record: Record) -> Record:
     page = record.line_items
-    while page.page_info.has_next_page:
+    for _ in page_numbers(f"order {record.name}"):
+        if not page.page_info.has_next_page:
+            break
         more = await api.read(_MORE_LINES, _Lines, id=record.id, after=page.page_info.end_cursor)
         if more is None:
             raise TransientError("the order vanished while it was being read")

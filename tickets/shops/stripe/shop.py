@@ -12,6 +12,7 @@ from tickets.config.shops.stripe import StripeConfig
 from tickets.domain.errors import OutcomeUnknown, PermanentError, Refusal, TransientError
 from tickets.domain.money import Currency, spell
 from tickets.domain.orders import Order
+from tickets.http import page_numbers
 from tickets.shops.base import Payment, Shop, ShopRefund, before_writing
 from tickets.shops.stripe.amounts import UNCLEAR, from_units, to_units
 from tickets.shops.stripe.transport import Denied, Missing, connect
@@ -185,7 +186,7 @@ class Stripe:
             return []
         params: Any = {**target, "limit": 100}
         found: list[_Refund] = []
-        while True:
+        for _ in page_numbers("Stripe's list of refunds"):
             try:
                 page = _read(await self._api.refunds.list_async(params), _Page)
             except Missing:
@@ -194,10 +195,11 @@ class Stripe:
                 return []
             found += page.data
             if not page.has_more:
-                return found
+                break
             if not page.data or page.data[-1].id == params.get("starting_after"):
                 raise PermanentError("Stripe's list of refunds does not advance")
             params = {**params, "starting_after": page.data[-1].id}
+        return found
 
 
 def _target(payment_id: str) -> dict[str, str]:
