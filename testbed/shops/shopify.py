@@ -1,4 +1,4 @@
-"""Shopify's GraphQL Admin API as it is documented, traps included."""
+"""Shopify's GraphQL Admin API on Shopify's own schema, traps included."""
 
 import secrets
 import threading
@@ -14,18 +14,18 @@ from graphql import GraphQLError, GraphQLResolveInfo, OperationDefinitionNode
 
 from testbed.shops import shopify_store as store
 from testbed.shops.base import Fault
-from testbed.shops.shopify_schema import SCHEMA, cost
+from testbed.shops.shopify_schema import cost, schema, versions
 from testbed.shops.shopify_store import Json
 from testbed.web import Reply, Request, Service
 from tickets.domain.clock import now
 
-VERSION = "2026-04"
 Info = GraphQLResolveInfo[Fault | None]
 """Its context is the fault that this call has drawn."""
 
 
 class FakeShopify(Service):
     def __init__(self, orders: Iterable[Json]) -> None:
+        self.versions = versions()
         self.orders = [store.build_order(order) for order in orders]
         self.scopes = {"read_orders", "write_orders"}
         self.shows_email = True
@@ -85,10 +85,12 @@ class FakeShopify(Service):
             if request.headers.get("x-shopify-access-token") not in self.tokens:
                 return Reply(401, {"errors": "Invalid access token"})
             self._advance_jobs()
-            return self._run(request.body["query"], request.body.get("variables") or {})
+            asked = request.path.split("/")[3]
+            version = asked if asked in self.versions else self.versions[0]
+            return self._run(version, request.body["query"], request.body.get("variables") or {})
 
-    def _run(self, query: str, variables: Json) -> Reply | None:
-        document, errors = _checked(query)
+    def _run(self, version: str, query: str, variables: Json) -> Reply | None:
+        document, errors = _checked(version, query)
         if errors:
             return Reply(200, {"errors": [error.formatted for error in errors]})
         operation = document.definitions[0]
@@ -97,7 +99,7 @@ class FakeShopify(Service):
         self.calls.append((name, variables))
         if self.replies.get(name):
             return self.replies[name].pop(0)
-        points = cost(operation.selection_set, SCHEMA.get_root_type(operation.operation))
+        points = cost(operation.selection_set, schema(version).get_root_type(operation.operation))
         if points > 1000:
             return failure("MAX_COST_EXCEEDED")
         field = "refundCreate" if "refundCreate" in query else "orderCancel"
@@ -116,13 +118,13 @@ class FakeShopify(Service):
             "orderCancel": self._cancel,
         }
         result = graphql.execute_sync(
-            SCHEMA, document, root, fault, variables, field_resolver=self._resolve
+            schema(version), document, root, fault, variables, field_resolver=self._resolve
         )
         if fault == "lose_answer":
             return None
         if fault == "fail_after":
             return failure("INTERNAL_SERVER_ERROR")
-        return Reply(200, result.formatted, {"X-Shopify-API-Version": VERSION})
+        return Reply(200, result.formatted, {"X-Shopify-API-Version": version})
 
     def _resolve(self, source: Json, info: Info, **arguments: Any) -> Any:
         field = info.field_name
@@ -150,7 +152,7 @@ class FakeShopify(Service):
         return store.connection(found)(info, first, given.get("after"))
 
     def _refund(self, info: Info, input: Json) -> Json:
-        directive = SCHEMA.get_directive("idempotent")
+        directive = info.schema.get_directive("idempotent")
         assert directive
         given = graphql.get_directive_values(directive, info.field_nodes[0], info.variable_values)
         if not given:
@@ -224,9 +226,11 @@ def throttled(points: int, *, available: int) -> Reply:
 
 
 @cache
-def _checked(query: str) -> tuple[graphql.DocumentNode, list[GraphQLError]]:
+def _checked(version: str, query: str) -> tuple[graphql.DocumentNode, list[GraphQLError]]:
+    """Stricter than Shopify, which serves a deprecated field until a later version drops it."""
     document = graphql.parse(query)
-    return document, graphql.validate(SCHEMA, document)
+    rules = [*graphql.specified_rules, graphql.NoDeprecatedCustomRule]
+    return document, graphql.validate(schema(version), document, rules)
 
 
 def _no(message: str) -> Json:

@@ -1,99 +1,38 @@
-"""The part of Shopify's Admin API that the fake serves, under the real one's names."""
+"""Shopify's own schemas, as `scripts/shopify-schema` fetched them, and what a query costs."""
 
+import gzip
+import json
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from graphql import (
     FieldNode,
     GraphQLObjectType,
+    GraphQLSchema,
     IntValueNode,
     SelectionSetNode,
-    build_schema,
+    build_client_schema,
     get_named_type,
 )
 
-SCHEMA = build_schema("""
-directive @idempotent(key: String!) on FIELD
-scalar DateTime
-scalar Decimal
-scalar Money
-enum CurrencyCode { AUD CAD CHF CNY EUR GBP JPY KRW KWD USD }
-enum OrderSortKeys { CREATED_AT }
-enum OrderCancelReason { CUSTOMER OTHER }
-enum OrderTransactionKind { AUTHORIZATION CAPTURE CHANGE REFUND SALE VOID }
-enum RefundLineItemRestockType { CANCEL NO_RESTOCK RETURN }
+from testbed.servers import Missing
 
-schema { query: QueryRoot mutation: Mutation }
-type QueryRoot {
-  order(id: ID!): Order
-  orders(
-    first: Int, after: String, query: String, sortKey: OrderSortKeys, reverse: Boolean
-  ): OrderConnection!
-  job(id: ID!): Job
-  currentAppInstallation: AppInstallation!
-}
-type Mutation {
-  refundCreate(input: RefundInput!): RefundCreatePayload
-  orderCancel(
-    orderId: ID!, reason: OrderCancelReason!, restock: Boolean!, notifyCustomer: Boolean,
-    staffNote: String, refundMethod: OrderCancelRefundMethodInput
-  ): OrderCancelPayload
-}
+_FOLDER = Path(__file__).parents[2] / ".shopify-schema"
 
-type AppInstallation { accessScopes: [AccessScope!]! }
-type AccessScope { handle: String! }
-type Job { id: ID! done: Boolean! }
-type PageInfo { hasNextPage: Boolean! endCursor: String }
-type MoneyV2 { amount: Decimal! currencyCode: CurrencyCode! }
-type MoneyBag { presentmentMoney: MoneyV2! shopMoney: MoneyV2! }
-type OrderConnection { nodes: [Order!]! pageInfo: PageInfo! }
-type LineItemConnection { nodes: [LineItem!]! pageInfo: PageInfo! }
-type OrderTransactionConnection { nodes: [OrderTransaction!]! pageInfo: PageInfo! }
-type Order {
-  id: ID! name: String! email: String createdAt: DateTime! cancelledAt: DateTime
-  edited: Boolean! taxesIncluded: Boolean! presentmentCurrencyCode: CurrencyCode!
-  displayFinancialStatus: String displayFulfillmentStatus: String! returnStatus: String!
-  totalPriceSet: MoneyBag! totalRefundedSet: MoneyBag! disputes: [OrderDisputeSummary!]!
-  fulfillments: [Fulfillment!]! transactions: [OrderTransaction!]! refunds: [Refund!]!
-  lineItems(first: Int, after: String): LineItemConnection!
-}
-type OrderDisputeSummary { status: String! }
-type Fulfillment {
-  status: String! deliveredAt: DateTime estimatedDeliveryAt: DateTime
-  trackingInfo: [FulfillmentTrackingInfo!]!
-}
-type FulfillmentTrackingInfo { company: String number: String }
-type LineItem {
-  id: ID! name: String! sku: String quantity: Int! refundableQuantity: Int! isGiftCard: Boolean!
-  originalTotalSet: MoneyBag! discountAllocations: [DiscountAllocation!]! taxLines: [TaxLine!]!
-  duties: [Duty!]!
-}
-type DiscountAllocation { allocatedAmountSet: MoneyBag! }
-type TaxLine { priceSet: MoneyBag! }
-type Duty { id: ID! }
-type OrderTransaction {
-  id: ID! kind: OrderTransactionKind! status: String! gateway: String amountSet: MoneyBag!
-  manualPaymentGateway: Boolean! parentTransaction: OrderTransaction
-}
-type Refund {
-  id: ID! note: String transactions(first: Int, after: String): OrderTransactionConnection!
-}
 
-input RefundInput {
-  orderId: ID! currency: CurrencyCode note: String notify: Boolean
-  transactions: [OrderTransactionInput!] refundLineItems: [RefundLineItemInput!]
-}
-input OrderTransactionInput {
-  orderId: ID! parentId: ID gateway: String! kind: OrderTransactionKind! amount: Money!
-}
-input RefundLineItemInput {
-  lineItemId: ID! quantity: Int! restockType: RefundLineItemRestockType
-}
-input OrderCancelRefundMethodInput { originalPaymentMethodsRefund: Boolean }
-type UserError { field: [String!] message: String! }
-type OrderCancelUserError { field: [String!] message: String! code: String }
-type RefundCreatePayload { refund: Refund userErrors: [UserError!]! }
-type OrderCancelPayload { job: Job orderCancelUserErrors: [OrderCancelUserError!]! }
-""")
+def versions() -> list[str]:
+    """Oldest first."""
+    if not (_FOLDER / "fetched").exists():
+        raise Missing("needs Shopify's schema: install npm, then run `scripts/shopify-schema`")
+    names = (path.name for path in _FOLDER.glob("admin_*.json.gz"))
+    return sorted(name.removeprefix("admin_").removesuffix(".json.gz") for name in names)
+
+
+@cache
+def schema(version: str) -> GraphQLSchema:
+    with gzip.open(_FOLDER / f"admin_{version}.json.gz") as file:
+        return build_client_schema(json.load(file)["data"], assume_valid=True)
 
 
 def cost(selection: SelectionSetNode | None, parent: Any) -> int:

@@ -31,10 +31,10 @@ def amount_of(transaction: Json) -> Decimal:
 
 
 def connection(nodes: list[Json]) -> Callable[..., Json]:
-    def page(_: Any, first: int, after: str | None = None) -> Json:
-        start = int(after or 0)
+    def page(_: Any, first: int, after: str | None = None, reverse: bool = False) -> Json:
+        start, listed = int(after or 0), nodes[::-1] if reverse else nodes
         info = {"hasNextPage": start + first < len(nodes), "endCursor": str(start + first)}
-        return {"nodes": nodes[start : start + first], "pageInfo": info}
+        return {"nodes": listed[start : start + first], "pageInfo": info}
 
     return page
 

@@ -1,6 +1,5 @@
 """What every shop must do, from the model's call to the money."""
 
-from contextlib import closing
 from decimal import Decimal
 
 import pytest
@@ -11,6 +10,7 @@ from testbed.shops.rest import FakeShop
 from testbed.shops.shopify import FakeShopify
 from testbed.shops.stripe import FakeStripe
 from testbed.shops.woocommerce import FakeWooCommerce
+from tests.conftest import started
 from tests.rig import MEI, ledger, order, outcome, replies
 from tickets.db.tables import Refund
 from tickets.domain.clock import after
@@ -47,7 +47,7 @@ def backend(request, rig):
     if request.param == "file":
         yield None
         return
-    with closing(BACKENDS[request.param](rows)) as fake:
+    with started(BACKENDS[request.param], rows) as fake:
         fake.kind = request.param
         rig.configure(**fake.settings)
         yield fake

@@ -1,7 +1,11 @@
 """What is particular to Shopify. The contract suite has what every shop must do."""
 
 import asyncio
+import json
+import re
+from contextlib import ExitStack
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from pydantic import ValidationError
@@ -9,6 +13,7 @@ from pydantic import ValidationError
 from testbed.shops.shopify import FakeShopify, failure, throttled
 from testbed.shops.shopify_store import add_refund, transaction
 from testbed.web import Reply
+from tests.conftest import started
 from tests.rig import MEI, order, orders
 from tickets.config.shops.shopify import ShopifyConfig
 from tickets.domain.clock import after
@@ -20,6 +25,7 @@ from tickets.domain.errors import (
     TransientError,
 )
 from tickets.http import new_client
+from tickets.shops import shopify
 from tickets.shops.base import Payment, customer_order
 from tickets.shops.shopify import Shopify
 
@@ -30,18 +36,17 @@ def run():
         yield runner.run
 
 
-@pytest.fixture
-def open_shop(run):
-    client, fakes = new_client(), []
-
+@pytest.fixture(params=["default", "newest"])
+def open_shop(request, run):
     def open_shop(*sources, **settings):
-        fakes.append(fake := FakeShopify(sources or orders()))
-        return fake, Shopify(ShopifyConfig(**fake.settings["shop"] | settings), client)
+        fake = fakes.enter_context(started(FakeShopify, sources or orders()))
+        version = {"api_version": fake.versions[-1]} if request.param == "newest" else {}
+        return fake, Shopify(ShopifyConfig(**fake.settings["shop"] | version | settings), client)
 
-    yield open_shop
-    run(client.aclose())
-    for fake in fakes:
-        fake.close()
+    client = new_client()
+    with ExitStack() as fakes:
+        yield open_shop
+        run(client.aclose())
 
 
 def pay(amount="20", *items, key="key-1", reason="Broken", currency="USD", cancel=False):
@@ -148,6 +153,63 @@ def test_what_needs_a_person_is_a_caution(run, open_shop, fields, words):
     fake, shop = open_shop()
     fake.named("A1002").update(fields)
     assert words in run(shop.order("A1002")).caution
+
+
+def show_as(fake, known, new):
+    """As a later version would, whose values no schema here allows."""
+    answer = fake.answer
+
+    def renamed(request):
+        body = json.dumps(answer(request).body)
+        return Reply(200, body.replace(f'"{known}"', f'"{new}"').encode())
+
+    fake.answer = renamed
+
+
+@pytest.mark.parametrize(
+    ("fields", "known", "status"),
+    [
+        ({}, "UNFULFILLED", "shipped"),
+        ({}, "PAID", "processing"),
+        ({}, "NO_RETURN", "processing"),
+        ({"fulfillments": [{"status": "ERROR", "trackingInfo": []}]}, "ERROR", "shipped"),
+        (
+            {"transactions": [transaction("SALE", 100), transaction("VOID", 5)]},
+            "VOID",
+            "processing",
+        ),
+    ],
+)
+def test_an_unknown_value_needs_a_person_and_may_mean_that_goods_have_left(
+    run, open_shop, fields, known, status
+):
+    fake, shop = open_shop()
+    fake.named("A1002").update(fields)
+    show_as(fake, known, "BRAND_NEW")
+    found = run(shop.order("A1002"))
+    assert (found.status, "brand new" in found.caution) == (status, True)
+
+
+@pytest.mark.parametrize("open_shop", ["newest"], indirect=True)
+def test_an_order_with_nothing_to_ship_is_over_once_it_is_refunded(run, open_shop):
+    fake, shop = open_shop()
+    fake.named("A1002")["displayFulfillmentStatus"] = "FULFILLMENT_NOT_REQUIRED"
+    found = run(shop.order("A1002"))
+    assert (found.status, found.caution) == ("processing", "Shopify shows nothing to ship on it.")
+    fake.staff_refunds("A1002", Decimal(100))
+    assert run(shop.order("A1002")).status == "cancelled"
+
+
+def test_every_operation_is_valid_in_shopifys_own_schema(run, open_shop):
+    fake, shop = open_shop(
+        order("A1002", "processing", items=[item(f"s{n}", "5") for n in range(20)])
+    )
+    fake.scopes.add("read_all_orders")
+    assert (run(shop.check()), len(run(shop.orders(MEI)))) == ([], 1)
+    assert run(shop.refund(pay("5", "s1"))).status == "paid"
+    assert run(shop.refund(pay("95", key="key-2", cancel=True))).status == "paid"
+    source = "".join(path.read_text() for path in Path(shopify.__file__).parent.glob("*.py"))
+    assert {name for name, _ in fake.calls} == set(re.findall(r'"(?:query|mutation) (\w+)', source))
 
 
 def test_old_orders_are_seen_only_with_the_scope(run, open_shop):
