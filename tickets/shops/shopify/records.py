@@ -17,6 +17,27 @@ Node = TypeVar("Node")
 _PAID = ("PAID", "PARTIALLY_REFUNDED", "REFUNDED")
 _WAITING = ("UNFULFILLED", "OPEN", "ON_HOLD", "SCHEDULED")
 _SENT = ("FULFILLED", "PARTIALLY_FULFILLED")
+_NOTHING_TO_SEND = "FULFILLMENT_NOT_REQUIRED"
+_NOT_SENT = (
+    *_WAITING,
+    _NOTHING_TO_SEND,
+    "IN_PROGRESS",
+    "PENDING_FULFILLMENT",
+    "REQUEST_DECLINED",
+    "RESTOCKED",
+)
+_PARCEL_SENT = ("SUCCESS", "OPEN", "PENDING")
+_PARCEL_NOT_SENT = ("CANCELLED", "ERROR", "FAILURE")
+_KINDS = (
+    "AUTHORIZATION",
+    "CAPTURE",
+    "CHANGE",
+    "EMV_AUTHORIZATION",
+    "REFUND",
+    "SALE",
+    "SUGGESTED_REFUND",
+    "VOID",
+)
 _SHORT_SKU = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,23}")
 
 
@@ -137,8 +158,9 @@ class Record(Ref):
 
 
 def to_order(record: Record) -> Order:
-    currency = record.presentment_currency_code
-    parcels = [f for f in record.fulfillments if f.status in ("SUCCESS", "OPEN", "PENDING")]
+    """Under a status that is not known the goods may have left, so it counts as shipped."""
+    currency, fulfilment = record.presentment_currency_code, record.display_fulfillment_status
+    parcels = [f for f in record.fulfillments if f.status not in _PARCEL_NOT_SENT]
     arrived = [parcel.delivered_at for parcel in parcels if parcel.delivered_at]
     expected = [p.estimated_delivery_at for p in parcels if p.estimated_delivery_at]
     tracking = (
@@ -150,10 +172,12 @@ def to_order(record: Record) -> Order:
     status: OrderStatus = "processing"
     if record.cancelled_at:
         status = "cancelled"
-    elif record.display_fulfillment_status == "FULFILLED" and 0 < len(arrived) == len(parcels):
+    elif fulfilment == "FULFILLED" and 0 < len(arrived) == len(parcels):
         status = "delivered"
-    elif record.display_fulfillment_status in _SENT or parcels:
+    elif fulfilment not in _NOT_SENT or parcels:
         status = "shipped"
+    elif fulfilment == _NOTHING_TO_SEND and record.display_financial_status == "REFUNDED":
+        status = "cancelled"
     return Order(
         id=record.name,
         customer_email=record.email,
@@ -223,7 +247,16 @@ def _cautions(record: Record) -> Iterator[str]:
         yield "Its payment is disputed."
     if record.return_status not in ("NO_RETURN", "RETURNED"):
         yield f"Shopify shows a return on it: {_words(record.return_status)}."
-    if not record.cancelled_at and record.display_fulfillment_status not in (*_WAITING, *_SENT):
+    for kind in sorted({each.kind for each in record.transactions}.difference(_KINDS)):
+        yield f"It has a transaction of an unknown kind: {_words(kind)}."
+    parcels = {each.status for each in record.fulfillments}
+    for status in sorted(parcels.difference(_PARCEL_SENT, _PARCEL_NOT_SENT)):
+        yield f"Shopify shows a parcel of it as {_words(status)}."
+    if record.cancelled_at:
+        return
+    if record.display_fulfillment_status == _NOTHING_TO_SEND:
+        yield "Shopify shows nothing to ship on it."
+    elif record.display_fulfillment_status not in (*_WAITING, *_SENT):
         yield f"Shopify shows its fulfilment as {_words(record.display_fulfillment_status)}."
 
 
