@@ -175,6 +175,8 @@ def _about_the_order(proposal: Proposal, facts: Facts, rules: RefundRules) -> It
     order = facts.order
     if order.caution:
         yield order.caution
+    if order.unreadable:
+        yield f"The customer may mean another order. {' '.join(order.unreadable)}"
     if not proposal.cancel and order.status not in rules.auto_statuses:
         yield f"The order is {order.status}, and such orders are not refunded automatically."
     if facts.left < order.total:

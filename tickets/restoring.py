@@ -71,6 +71,7 @@ async def ask_shop(desk: Desk, shop: Shop, ticket: Ticket) -> tuple[list[str], b
             if refund.status in OWNERS and (outcome := await send.look(shop, refund)):
                 await desk.db.transact(_catch_up, desk, refund.id, outcome)
         for order in await customer_orders(shop, ticket.email):
+            read &= not order.unreadable
             for entry in await shop.refunds(order.id):
                 key = entry.key or ""
                 ours = key.startswith("dh_") and entry.status != "failed"

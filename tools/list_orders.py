@@ -4,6 +4,7 @@ from tickets import ToolContext, tool
 
 SHOWN = 10
 ITEMS_SHOWN = 8
+INCOMPLETE = "Unless the customer clearly means a listed order, call escalate."
 
 
 @tool
@@ -21,4 +22,9 @@ async def list_orders(context: ToolContext) -> dict[str, object]:
         }
         for order in orders[:SHOWN]
     ]
-    return {"orders": rows, **({"not_shown": len(orders) - SHOWN} if orders[SHOWN:] else {})}
+    result: dict[str, object] = {"orders": rows}
+    if orders[SHOWN:]:
+        result["not_shown"] = len(orders) - SHOWN
+    if orders and orders[0].unreadable:
+        result["incomplete"] = f"{' '.join(orders[0].unreadable)} {INCOMPLETE}"
+    return result

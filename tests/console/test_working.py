@@ -169,6 +169,14 @@ def test_a_return_is_marked_received(rig):
     assert rig.paid() == ["100.00"]
 
 
+def test_an_order_that_cannot_be_read_is_named_beside_the_others(rig):
+    ticket, ana = rig.run(body=HUMAN), Visitor(rig, "ana")
+    rig.shop.orders["A1002"]["total"] = "lots"
+    page = ana.get(f"/tickets/{ticket.id}/orders").text
+    assert "<b>A1001</b>" in page
+    assert "Order A1002 cannot be read: the shop gives a bad total." in page
+
+
 def test_a_ticket_opens_while_the_shop_is_down(rig):
     ticket, ana = rig.run(body=HUMAN), Visitor(rig, "ana")
     rig.shop.fault = lambda request, carry_out: Reply(503)

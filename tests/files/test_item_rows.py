@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tickets.domain.errors import InputError, TransientError
+from tickets.domain.errors import InputError, PermanentError, TransientError
 from tickets.domain.orders import Order
 from tickets.files.orders import read_orders
 from tickets.shops import file
@@ -233,6 +233,18 @@ def test_an_order_that_stays_out_of_the_file_is_gone(monkeypatch: pytest.MonkeyP
     path, shop = opened(5, 6)
     path.write_text(orders(5))
     assert total(shop, "1") is None
+
+
+def test_one_bad_row_sets_its_whole_order_aside_and_the_check_names_it() -> None:
+    path = Path("o.csv")
+    rows = ("1,,shipped,USD,5,Mug,5", "2,,shipped,USD,9,Mug,5", "2,,shipped,USD,9,Cap,four")
+    path.write_text("\n".join(("id,email,status,currency,total,item,price", *rows)))
+    shop = FileShop(path)
+    assert total(shop, "1") == 5
+    with pytest.raises(PermanentError, match="Order 2 cannot be read: line 4"):
+        total(shop, "2")
+    [warning] = asyncio.run(shop.check())
+    assert warning.startswith("o.csv, line 4: item_price 'four'")
 
 
 def test_a_broken_file_is_parsed_once(monkeypatch: pytest.MonkeyPatch) -> None:

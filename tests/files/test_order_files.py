@@ -114,8 +114,8 @@ def test_other_rows_settle_day_and_month(other: str, month: int) -> None:
 
 
 def test_rows_that_disagree_settle_nothing() -> None:
-    with pytest.raises(InputError, match=r"line 2: .* day or the month first"):
-        table(*({"placed_at": date} for date in ("1/2/2024", "25/2/2024", "2/25/2024")))
+    bad, *_ = table(*({"placed_at": date} for date in ("1/2/2024", "25/2/2024", "2/25/2024")))
+    assert (bad.line, "day or the month first" in bad.problem) == (2, True)
 
 
 @pytest.mark.parametrize(

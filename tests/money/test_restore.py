@@ -108,3 +108,9 @@ def test_work_for_people_gets_a_warning_and_a_follow_up_that_came_due_is_held(ri
     assert list(map(outcome, tickets)) == ["restored", "customer_request", "restored", "waiting"]
     assert all("restored from a backup" in each.escalation.summary for each in tickets[:3])
     assert ledger(tickets[0]) == [("20.00", "to_pay")]
+
+
+def test_an_order_that_cannot_be_read_may_hide_a_refund(rig, restored):
+    rig.submit()
+    rig.shop.orders["A1002"]["total"] = "lots"
+    assert "Run this again" in restored(rig, status=1).err

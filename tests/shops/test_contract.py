@@ -1,5 +1,6 @@
 """What every shop must do, from the model's call to the money."""
 
+import json
 from decimal import Decimal
 
 import pytest
@@ -10,6 +11,7 @@ from testbed.shops.rest import FakeShop
 from testbed.shops.shopify import FakeShopify
 from testbed.shops.stripe import FakeStripe
 from testbed.shops.woocommerce import FakeWooCommerce
+from testbed.web import Reply
 from tests.conftest import started
 from tests.rig import MEI, ledger, order, outcome, replies
 from tickets.db.tables import Refund
@@ -77,6 +79,66 @@ def test_a_customers_orders_are_listed_newest_first(rig, backend):
     assert [each.id for each in found] == ["#W123", "A1002", "A1001"]
     for email in ("nobody@example.com", "*@example.com", "ei@example.com"):
         assert rig.loop.run(customer_orders(rig.services.shop, email)) == []
+
+
+def spoil(rig, backend, *order_ids):
+    """Give orders a currency that is no ISO code, as Shopify's schema allows."""
+    if backend is None or backend.kind == "stripe":
+        lines = (rig.folder / "agents_config" / "orders.jsonl").read_text().splitlines()
+        rows = map(json.loads, lines)
+        rig.use_file_shop([r | {"currency": "USDC"} if r["id"] in order_ids else r for r in rows])
+        return
+    for order_id in order_ids:
+        if backend.kind == "shopify":
+            backend.named(order_id)["presentmentCurrencyCode"] = "USDC"
+        else:
+            backend.orders[order_id]["currency"] = "USDC"
+
+
+@every_shop
+def test_a_malformed_order_hides_no_other_and_the_agent_is_told(rig, backend):
+    spoil(rig, backend, "A1002", "A10011")
+    rig.run(call("list_orders"), "I see two of them.")
+    told = json.loads(rig.told_model())
+    assert {each["id"] for each in told["orders"]} == {"A1001", "#W123"}
+    assert told["incomplete"].startswith("Order A1002 cannot be read: ")
+    assert "A10011" not in told["incomplete"]
+    assert rig.loop.run(customer_order(rig.services.shop, MEI, "w123")).id == "#W123"
+    assert rig.loop.run(customer_order(rig.services.shop, MEI, "A9")) is None
+
+
+@every_shop
+def test_a_malformed_order_is_never_said_not_to_exist(rig, backend):
+    spoil(rig, backend, "A1001", "A1002", "#W123")
+    assert outcome(rig.run(call("query_order", order_id="#a1002"))) == "error"
+    ticket = rig.run(call("list_orders"))
+    assert "Order A1002 cannot be read" in ticket.escalation.summary
+
+
+@every_shop
+def test_the_only_readable_order_is_not_taken_for_the_only_order(rig, backend):
+    spoil(rig, backend, "A1002", "#W123")
+    guessed = rig.run(call("list_orders"), REFUND, body="Please refund my order.")
+    [reason] = guessed.approvals[0].reasons
+    assert "may mean another order" in reason and "Order A1002 cannot be read" in reason
+    assert ledger(guessed) == []
+
+
+@every_shop
+def test_an_order_that_the_customer_named_is_refunded_beside_a_malformed_one(rig, backend):
+    spoil(rig, backend, "A1002")
+    named = rig.run(REFUND, "Sorry.", body="Please refund a1001.")
+    assert ledger(named) == [("100.00", "paid" if backend else "to_pay")]
+
+
+@only("rest")
+@pytest.mark.parametrize("row", [None, "A7", {"id": "A7"}, {"id": [], "customer_email": 7}])
+def test_a_malformed_order_of_no_known_owner_is_counted_and_not_named(rig, backend, row):
+    backend.fault = lambda request, carry_out: Reply(200, {"orders": [row, order("A1001")]})
+    [found] = rig.loop.run(customer_orders(rig.services.shop, MEI))
+    assert [sentence.partition(":")[0] for sentence in found.unreadable] == [
+        "An order cannot be read"
+    ]
 
 
 @every_shop

@@ -138,11 +138,6 @@ def test_a_number_that_two_orders_have_is_not_refunded(site):
     assert site.writes() == []
 
 
-def test_one_odd_order_does_not_hide_the_others(site):
-    site.woo.orders["A1002"]["currency"] = "points"
-    assert {each.id for each in site.run(site.shop.orders(MEI))} == {"A1001", "#W123"}
-
-
 def test_an_item_is_priced_with_its_discount_and_tax(site):
     site.woo.orders["A1001"]["line_items"][1].update(quantity=3, total="9.00", total_tax="1.00")
     mug = site.order().items[1]

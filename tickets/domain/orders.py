@@ -78,6 +78,20 @@ class Order(_Record):
     """False where an order stays `shipped` after it has arrived."""
     caution: str | None = None
     """Why any refund or cancellation of it needs an operator, in a sentence."""
+    unreadable: tuple[str, ...] = ()
+    """If it came from its customer's list: the orders that are missing from that, and why."""
+
+
+class Unreadable(_Record):
+    """An order whose data is malformed, with as much as tells whose it is."""
+
+    id: str | None
+    customer_email: str | None
+    cause: str
+    """Names the place, and holds none of the order's data."""
+
+    def __str__(self) -> str:
+        return f"{f'Order {self.id}' if self.id else 'An order'} cannot be read: {self.cause}."
 
 
 class LedgerEntry(_Record):

@@ -118,7 +118,7 @@ class RowReader:
 
     def row(self, record: Record) -> Row:
         cells = record.cells
-        order_id = _id(_id_cell(cells))
+        order_id = id_of(record)
         own = stated(cells.get("currency"), "currency")
         found = own or self._currencies.get(order_key(str(_id_cell(cells))))
         if found is None:
@@ -204,8 +204,8 @@ def _id_cell(cells: Mapping[str, object]) -> object:
     return next((cells[f] for f in _IDS if f in cells and (named or f != "name")), None)
 
 
-def _id(cell: object) -> str:
-    value = identifier(cell, "id")
+def id_of(record: Record) -> str:
+    value = identifier(_id_cell(record.cells), "id")
     if value is None:
         raise ValueError("id is missing; every row needs its order's number")
     if re.fullmatch(r"\d[.,]\d+E\+\d+", value):

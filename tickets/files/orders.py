@@ -8,27 +8,67 @@ from pathlib import Path
 from typing import Any
 
 from tickets.domain.money import exact
-from tickets.domain.orders import Order, order_key
-from tickets.files.cells import shown
+from tickets.domain.orders import Order, Unreadable, order_key
+from tickets.files.cells import mailbox, shown
 from tickets.files.layout import Record
 from tickets.files.lines import ZERO, Bill, Line, adds_up, names_gift_card, priced
-from tickets.files.order_rows import ORDER, TAX_NAMES, Row, RowReader
-from tickets.files.records import build_all, read_records
+from tickets.files.order_rows import ORDER, TAX_NAMES, Row, RowReader, id_of
+from tickets.files.records import build_all, cause_of, read_records
 from tickets.files.statuses import standing
 
 _RATE = re.compile(r"(\d{1,2}(?:[.,]\d{1,6})?) ?%")
 
 
-def read_orders(path: Path) -> list[Order]:
-    """Every order in the file, or an InputError that names each bad row."""
+class BadOrder(Unreadable, frozen=True):
+    id: str
+    line: int
+    problem: str
+    """For whoever mends the file. It may quote the order's data."""
+
+
+def read_orders(path: Path) -> list[Order | BadOrder]:
+    """Every order in the file. Raises InputError if none is good, or a row's order is not known."""
     records = read_records(path, ORDER)
     reader = RowReader(records)
-    groups: dict[str, list[Row]] = {}
-    for row in build_all(path, records, reader.row):
-        groups.setdefault(order_key(row.id), []).append(row)
-    # An order's error goes to its second row, if any: that is where a duplicate shows.
-    blamed = (Record(rows[:2][-1].record.line, {"key": key}) for key, rows in groups.items())
-    return build_all(path, blamed, lambda record: _order(groups[str(record.cells["key"])]))
+    groups: dict[str, list[Record]] = {}
+    for order_id, record in zip(build_all(path, records, id_of), records, strict=True):
+        groups.setdefault(order_key(order_id), []).append(record)
+    orders = [_read(reader, group) for group in groups.values()]
+    bad = [Record(each.line, problem=each.problem) for each in orders if isinstance(each, BadOrder)]
+    if len(bad) == len(orders) or any(map(_is_stray, groups.values())):
+        build_all(path, bad, id_of)  # Raises, naming each.
+    return orders
+
+
+def _read(reader: RowReader, records: Sequence[Record]) -> Order | BadOrder:
+    rows = []
+    try:
+        for record in records:
+            line = record.line
+            rows.append(reader.row(record))
+        # An order's error goes to its second row, if any: that is where a duplicate shows.
+        line = records[:2][-1].line
+        return _order(rows)
+    except ValueError as error:
+        return BadOrder(
+            id=id_of(records[0]),
+            customer_email=next(filter(None, map(_owner, records)), None),
+            cause=f"line {line} of the order file is not valid",
+            line=line,
+            problem=cause_of(error),
+        )
+
+
+def _is_stray(records: Sequence[Record]) -> bool:
+    """Item rows under a mistyped number, without which another order would pass for whole."""
+    return not any(each.cells.get("currency") or each.cells.get("total") for each in records)
+
+
+def _owner(record: Record) -> str | None:
+    try:
+        return mailbox(record.cells.get("customer_email"), "customer_email")[1]
+    except ValueError:
+        return None
 
 
 def _order(rows: Sequence[Row]) -> Order:

@@ -14,7 +14,7 @@ from tickets.domain.clock import now
 from tickets.domain.orders import Order, order_key
 from tickets.domain.refunds import RefundStatus
 from tickets.policy import Facts
-from tickets.shops.base import Shop, ShopRefund, customer_order, not_found
+from tickets.shops.base import Shop, ShopRefund, customer_order, customer_orders, not_found
 
 
 @dataclass(frozen=True)
@@ -29,16 +29,19 @@ class Reading:
 
 
 async def read_order(
-    shop: Shop, email: str | None, order_id: str, ours: Sequence[Refund]
+    shop: Shop, email: str | None, order_id: str, ours: Sequence[Refund], *, guessed: bool = False
 ) -> Reading:
     """What has landed is learned before the order is read.
 
-    A refund that lands in between is then counted twice, and never not at all.
+    A refund that lands in between is then counted twice, and never not at all. An order that
+    the customer did not name is `guessed`, perhaps from a list that lacks the one they mean.
     """
     listed = await shop.refunds(ours[0].order_id) if ours else []
     order = await customer_order(shop, email, order_id)
     if order is None:
         raise not_found(shop)
+    others = await customer_orders(shop, email) if guessed else []
+    order = order.model_copy(update={"unreadable": others[0].unreadable if others else ()})
     listed = [e for e in (listed if ours else await shop.refunds(order.id)) if e.status != "failed"]
     landed = (
         row.id

@@ -7,7 +7,7 @@ from decimal import Decimal
 from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
-from tickets import approvals, journal, ledger, policy
+from tickets import approvals, conversation, journal, ledger, policy
 from tickets.config.schema import Approver
 from tickets.db.database import lock
 from tickets.db.lookups import Lookup
@@ -22,6 +22,7 @@ from tickets.refunds import balance, record, send
 from tickets.retry import Caller
 from tickets.services import Services
 from tickets.stops import Park, Superseded
+from tickets.text.order_ids import find_order_ids
 
 _EVIDENCE = {"status", "total", "items", "placed_at", "delivered_at", "caution"}
 _JUDGED = Lookup(select(Step).filter_by(run_id=bindparam("run"), kind="proposal"))
@@ -85,20 +86,24 @@ async def propose(services: Services, caller: Caller, request: Request) -> Refun
 async def _attempt(services: Services, caller: Caller, request: Request) -> Refund:
     lease, desk, order_id = caller.lease, services.desk, request.proposal.order_id
 
-    def earlier(session: Session, ticket: Ticket) -> Sequence[Refund] | None:
-        """The order's rows, or None if this one is already reserved."""
+    def earlier(session: Session, ticket: Ticket) -> tuple[Sequence[Refund], bool] | None:
+        """The order's rows and whether it is a guess, or None if this one is already reserved."""
         if ledger.by_key(session, request.key):
             return None
         if ticket.stale:
             raise Superseded
         if request.held:
             approvals.granted(session, request.key)  # A no stands even while the shop is down.
-        return ledger.on_orders(session, ticket, [order_key(order_id)])
+        key = order_key(order_id)
+        return ledger.on_orders(session, ticket, [key]), key not in _named(session, ticket)
 
     sender = send.recover
-    if (ours := await lease.read(earlier)) is not None:
+    if known := await lease.read(earlier):
+        (ours, guessed), email = known, lease.ticket.email
         async with caller.in_time():
-            reading = await balance.read_order(services.shop, lease.ticket.email, order_id, ours)
+            reading = await balance.read_order(
+                services.shop, email, order_id, ours, guessed=guessed
+            )
         decided = await lease.write(lambda s, ticket: _reserve(s, desk, ticket, request, reading))
         if not isinstance(decided, Refund):
             raise decided
@@ -121,6 +126,12 @@ async def _attempt(services: Services, caller: Caller, request: Request) -> Refu
         return row
 
     return await lease.write(store)
+
+
+def _named(session: Session, ticket: Ticket) -> set[str]:
+    """The keys of the orders that the customer has named."""
+    said = [m.body for m in conversation.messages(session, ticket.id) if m.author == "customer"]
+    return set(map(order_key, find_order_ids("\n".join((ticket.subject or "", *said)))))
 
 
 def _reserve(

@@ -4,13 +4,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
-from pydantic import BaseModel, ConfigDict
+import structlog
+from pydantic import BaseModel, ConfigDict, ValidationError
 
-from tickets.domain.errors import OutcomeUnknown, Refusal, TransientError
+from tickets.domain.errors import OutcomeUnknown, PermanentError, Refusal, TransientError
 from tickets.domain.money import Amount
-from tickets.domain.orders import NOT_FOUND, Order, order_key, same_address
+from tickets.domain.orders import NOT_FOUND, Order, Unreadable, order_key, same_address
+
+_UNREADABLE_NAMED = 10
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,8 @@ class Shop(Protocol):
     async def order(self, order_id: str) -> Order | None:
         """By the number that the customer knows, which is also the `id` that it is given."""
 
-    async def orders(self, email: str) -> list[Order]: ...
+    async def orders(self, email: str) -> Sequence[Order | Unreadable]:
+        """A malformed order neither fails the call nor is left out."""
 
     async def refund(self, payment: Payment) -> ShopRefund:
         """With `cancel`, a result means that the order is cancelled too, unless it is `to_pay`."""
@@ -85,15 +91,55 @@ def not_found(shop: Shop) -> Refusal:
     )
 
 
+def unreadable(order_id: Any, email: Any, error: ValidationError) -> Unreadable:
+    """From the fields of a record that is not valid, so they may hold anything."""
+    place = ".".join(map(str, error.errors()[0]["loc"])) or "shape"
+    return Unreadable(
+        id=str(order_id)[:100] if isinstance(order_id, str | int) else None,
+        customer_email=email if isinstance(email, str) else None,
+        cause=f"the shop gives a bad {place}",
+    )
+
+
+@contextmanager
+def readable() -> Iterator[None]:
+    """Around the reading of one order that was asked for."""
+    try:
+        yield
+    except ValidationError as error:
+        raise PermanentError(str(unreadable(None, None, error))) from None
+
+
 async def customer_orders(shop: Shop, email: str | None) -> list[Order]:
-    """A customer's orders, newest first. A shop's search may be loose, so each is checked."""
+    """A customer's orders, newest first. Each names any that cannot be read."""
+    own, bad = await _listed(shop, email)
+    if bad and not own:
+        raise PermanentError(" ".join(map(str, bad)))
+    return own
+
+
+async def _listed(shop: Shop, email: str | None) -> tuple[list[Order], list[Unreadable]]:
+    """A shop's search may be loose, so each order is checked."""
     if not email:
-        return []
+        return [], []
     found = await shop.orders(email)
     if not found and email != email.lower():
         found = await shop.orders(email.lower())
-    own = [order for order in found if same_address(order.customer_email, email)]
-    return sorted(own, key=lambda order: -order.placed_at.timestamp() if order.placed_at else 0)
+    # One that shows no owner may be theirs, or a stranger's whose number they must not learn.
+    bad = [
+        each if each.customer_email else each.model_copy(update={"id": None})
+        for each in found
+        if isinstance(each, Unreadable) and same_address(each.customer_email or email, email)
+    ]
+    for each in bad:
+        log.warning("order_unreadable", cause=each.cause)
+    own = [
+        each.model_copy(update={"unreadable": tuple(map(str, bad[:_UNREADABLE_NAMED]))})
+        for each in found
+        if isinstance(each, Order) and same_address(each.customer_email, email)
+    ]
+    own.sort(key=lambda order: -order.placed_at.timestamp() if order.placed_at else 0)
+    return own, bad
 
 
 async def customer_order(shop: Shop, email: str | None, order_id: str) -> Order | None:
@@ -107,7 +153,10 @@ async def customer_order(shop: Shop, email: str | None, order_id: str) -> Order 
 
     if (order := await shop.order(order_id.strip())) and fits(order):
         return order
-    listed = next(filter(fits, await customer_orders(shop, email)), None)
+    own, bad = await _listed(shop, email)
+    listed = next(filter(fits, own), None)
+    if not listed and (maybe := [each for each in bad if order_key(each.id or key) == key]):
+        raise PermanentError(str(maybe[0]))
     if listed and listed.id != order_id.strip():
         # A list may leave out what a look-up adds, such as a dispute.
         order = await shop.order(listed.id)

@@ -7,9 +7,12 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from tickets.domain.errors import InputError, TransientError
+import structlog
+
+from tickets.domain.errors import InputError, PermanentError, TransientError
 from tickets.domain.orders import Order, order_key, same_address
-from tickets.files.orders import read_orders
+from tickets.files.orders import BadOrder, read_orders
+from tickets.files.records import MAX_LISTED_PROBLEMS
 from tickets.shops.base import Payment, ShopRefund
 
 QUIET_SECONDS = 0.25
@@ -18,6 +21,8 @@ DOUBT_SECONDS = 10.0
 """A file cut off between rows is a valid one, so for this long its lost orders may come back."""
 REREAD_SECONDS = 60.0
 """An unchanged file that could not be read is tried again, as the fault may be the disk's."""
+
+log = structlog.get_logger()
 
 
 class _Stamp(NamedTuple):
@@ -43,7 +48,8 @@ class FileShop:
         self._path = path
         self._reading = asyncio.Lock()
         self._by_key: dict[str, Order] = {}
-        self._by_email: dict[str, list[Order]] = {}
+        self._bad: dict[str, BadOrder] = {}
+        self._by_email: dict[str, list[Order | BadOrder]] = {}
         self._lost: dict[str, Order] = {}
         self._problem: str | None = None
         self._reread_at = math.inf
@@ -58,9 +64,11 @@ class FileShop:
         order = self._by_key.get(order_key(order_id))
         if order is None and self._lost:
             raise self._unfinished()
+        if bad := self._bad.get(order_key(order_id)):
+            raise PermanentError(str(bad))
         return order
 
-    async def orders(self, email: str) -> list[Order]:
+    async def orders(self, email: str) -> list[Order | BadOrder]:
         await self._refresh()
         if any(same_address(order.customer_email, email) for order in self._lost.values()):
             raise self._unfinished()
@@ -74,7 +82,12 @@ class FileShop:
 
     async def check(self) -> list[str]:
         await self._refresh()
-        return [] if self._by_key else ["It has no orders."]
+        return self.problems() if self._by_key else ["It has no orders."]
+
+    def problems(self) -> list[str]:
+        bad = [f"{self._path}, line {each.line}: {each.problem}" for each in self._bad.values()]
+        more = len(bad) - MAX_LISTED_PROBLEMS
+        return bad[:MAX_LISTED_PROBLEMS] + ([f"And {more:,} more bad orders."] if more > 0 else [])
 
     def _stamp(self) -> _Stamp | None:
         try:
@@ -86,8 +99,11 @@ class FileShop:
     def _unfinished(self) -> TransientError:
         return TransientError(f"{self._path}: the file may still be being written")
 
-    def _adopt(self, orders: list[Order]) -> None:
-        by_key = {order_key(order.id): order for order in orders}
+    def _adopt(self, orders: list[Order | BadOrder]) -> None:
+        by_key = {order_key(each.id): each for each in orders if isinstance(each, Order)}
+        self._bad = {order_key(each.id): each for each in orders if isinstance(each, BadOrder)}
+        if self._bad:
+            log.warning("order_file_has_bad_orders", count=len(self._bad))
         by_email = defaultdict(list)
         for order in orders:
             if order.customer_email:

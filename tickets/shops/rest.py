@@ -10,13 +10,13 @@ from pydantic import BaseModel, ValidationError
 from tickets.config.shops import RestShopConfig
 from tickets.domain.errors import Refusal
 from tickets.domain.money import exact
-from tickets.domain.orders import Order
+from tickets.domain.orders import Order, Unreadable
 from tickets.http import parse, request
-from tickets.shops.base import Payment, ShopRefund
+from tickets.shops.base import Payment, ShopRefund, unreadable
 
 
 class _Orders(BaseModel):
-    orders: list[Order]
+    orders: list[Any]
 
 
 class _Refunds(BaseModel):
@@ -43,8 +43,9 @@ class RestShop:
             return None
         return parse(response, Order)
 
-    async def orders(self, email: str) -> list[Order]:
-        return parse(await self._call("GET", "/orders", params={"email": email}), _Orders).orders
+    async def orders(self, email: str) -> list[Order | Unreadable]:
+        response = await self._call("GET", "/orders", params={"email": email})
+        return [_order(row) for row in parse(response, _Orders).orders]
 
     async def refunds(self, order_id: str) -> list[ShopRefund]:
         response = await self._call("GET", f"{_path(order_id)}/refunds")
@@ -80,6 +81,14 @@ class RestShop:
         url = str(config.url).rstrip("/") + path
         seconds = config.timeout_seconds
         return await request(self._client, method, url, seconds, headers=headers, **options)
+
+
+def _order(row: Any) -> Order | Unreadable:
+    try:
+        return Order.model_validate(row)
+    except ValidationError as error:
+        fields = row if isinstance(row, dict) else {}
+        return unreadable(fields.get("id"), fields.get("customer_email"), error)
 
 
 def _path(order_id: str) -> str:

@@ -7,8 +7,8 @@ import httpx2
 
 from tickets.config.shops.shopify import ShopifyConfig
 from tickets.domain.errors import PermanentError, TransientError
-from tickets.domain.orders import Order
-from tickets.shops.base import Payment, ShopRefund
+from tickets.domain.orders import Order, Unreadable
+from tickets.shops.base import Payment, ShopRefund, readable
 from tickets.shops.shopify import orders, refunds
 from tickets.shops.shopify.graphql import Api, Shape
 from tickets.shops.shopify.records import to_order
@@ -42,11 +42,12 @@ class Shopify:
             record = await orders.by_name(self._api, order_id)
         except orders.SharedName:
             return None  # The customer's own is then found by their address.
-        return to_order(record) if record else None
+        with readable():
+            return to_order(record) if record else None
 
-    async def orders(self, email: str) -> list[Order]:
+    async def orders(self, email: str) -> list[Order | Unreadable]:
         await self._learn_days_visible()
-        return [to_order(record) for record in await orders.by_email(self._api, email)]
+        return await orders.by_email(self._api, email)
 
     async def refund(self, payment: Payment) -> ShopRefund:
         return await refunds.refund(self._api, payment, self._config)

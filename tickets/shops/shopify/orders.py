@@ -2,12 +2,16 @@
 
 import unicodedata
 from collections.abc import AsyncIterator
+from typing import Any
+
+from pydantic import ValidationError
 
 from tickets.domain.errors import PermanentError, TransientError
-from tickets.domain.orders import order_key, same_address
+from tickets.domain.orders import Order, Unreadable, order_key, same_address
 from tickets.http import page_numbers
+from tickets.shops.base import readable, unreadable
 from tickets.shops.shopify.graphql import Api, Root, Shape
-from tickets.shops.shopify.records import Line, Page, Record, Ref
+from tickets.shops.shopify.records import Line, Page, Record, Ref, to_order
 
 _MOST_PAGES = 20
 
@@ -50,8 +54,15 @@ class _Named(Ref):
     name: str
 
 
+class _Unchecked(Shape, extra="allow", frozen=True):
+    """One order's fault must not fail its whole page."""
+
+    name: Any = None
+    email: str | None = None
+
+
 class _Lines(Shape):
-    line_items: Page[Line]
+    line_items: Page[Any]
 
 
 async def by_name(api: Api, name: str) -> Record | None:
@@ -69,17 +80,22 @@ async def by_name(api: Api, name: str) -> Record | None:
 async def by_id(api: Api, id: str) -> Record | None:
     """Its refunds and transactions come in one answer, so that they agree."""
     record = await api.read(_ORDER, Record, id=id)
-    return await _with_every_line(api, record) if record else None
+    with readable():
+        return await _with_every_line(api, record) if record else None
 
 
-async def by_email(api: Api, email: str) -> list[Record]:
-    """Without their refunds."""
+async def by_email(api: Api, email: str) -> list[Order | Unreadable]:
     if not _can_quote(email.strip()):
         return []
-    hits = _search(api, _ORDERS, Page[Record], f'email:"{email.strip()}"')
-    return [
-        await _with_every_line(api, hit) async for hit in hits if same_address(hit.email, email)
-    ]
+    hits = _search(api, _ORDERS, Page[_Unchecked], f'email:"{email.strip()}"')
+    return [await _order(api, hit) async for hit in hits if same_address(hit.email, email)]
+
+
+async def _order(api: Api, hit: _Unchecked) -> Order | Unreadable:
+    try:
+        return to_order(await _with_every_line(api, Record.model_validate(hit.model_dump())))
+    except ValidationError as error:
+        return unreadable(hit.name, hit.email, error)
 
 
 async def can_read_one(api: Api) -> bool:
@@ -114,6 +130,6 @@ async def _with_every_line(api: Api, record: Record) -> Record:
         more = await api.read(_MORE_LINES, _Lines, id=record.id, after=page.page_info.end_cursor)
         if more is None:
             raise TransientError("the order vanished while it was being read")
-        page = more.line_items
+        page = Page[Line].model_validate(more.line_items.model_dump(by_alias=True))
         record.line_items.nodes.extend(page.nodes)
     return record

@@ -1,6 +1,6 @@
 """Orders from another shop, and money through Stripe."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Any, Literal, TypeVar
 
@@ -11,7 +11,7 @@ from stripe import StripeObject
 from tickets.config.shops.stripe import StripeConfig
 from tickets.domain.errors import OutcomeUnknown, PermanentError, Refusal, TransientError
 from tickets.domain.money import Currency, spell
-from tickets.domain.orders import Order
+from tickets.domain.orders import Order, Unreadable
 from tickets.http import page_numbers
 from tickets.shops.base import Payment, Shop, ShopRefund, before_writing
 from tickets.shops.stripe.amounts import UNCLEAR, from_units, to_units
@@ -86,7 +86,7 @@ class Stripe:
         caution = " ".join(filter(None, (order.caution, _obstacle(order, charge))))
         return order.model_copy(update={"refunded": refunded, "caution": caution or None})
 
-    async def orders(self, email: str) -> list[Order]:
+    async def orders(self, email: str) -> Sequence[Order | Unreadable]:
         return await self._shop.orders(email)
 
     async def refunds(self, order_id: str) -> list[ShopRefund]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import structlog
-from pydantic import ValidationError
+from pydantic import AliasPath, ValidationError
 
 from tickets.domain.errors import PermanentError
-from tickets.domain.orders import order_key, same_address
-from tickets.http import Shape
+from tickets.domain.orders import Order, Unreadable, order_key, same_address
+from tickets.shops.base import unreadable
 from tickets.shops.woocommerce.api import PER_PAGE, Api, body
-from tickets.shops.woocommerce.records import Stub, WooOrder
+from tickets.shops.woocommerce.records import HIDDEN, Stub, WooOrder
 
 _SEARCH_PAGES = 5
 _SCAN_PAGES = 50
@@ -39,16 +39,27 @@ class Finder:
                 return found
         return await self._listed(key, _SEARCH_PAGES, search=term)
 
-    async def by_email(self, email: str) -> list[WooOrder]:
+    async def by_email(self, email: str) -> list[Order | Unreadable]:
         if not _searchable(email := email.strip()):
             return []
-        found: dict[int, WooOrder] = {}
+        found: dict[str, Order | Unreadable] = {}
         async for page in self._api.pages("/orders", _SEARCH_PAGES, search=email):
-            for order in _readable(page, WooOrder):
-                if not order.hidden and same_address(order.billing.email, email):
-                    self._remember(order_key(order.number), order.id)
-                    found[order.id] = order
+            for row in page:
+                if order := self._order(row, email):
+                    found[str(_field(row, "id"))] = order
         return list(found.values())
+
+    def _order(self, row: Any, email: str) -> Order | Unreadable | None:
+        if _field(row, "status") in HIDDEN:
+            return None
+        try:
+            order = WooOrder.model_validate(row)
+            if not same_address(order.billing.email, email):
+                return None
+            self._remember(order_key(order.number), order.id)
+            return order.order()
+        except ValidationError as error:
+            return unreadable(_field(row, "number"), _field(row, "billing", "email"), error)
 
     async def again(self, number: str) -> WooOrder:
         """An order that has been found before, perhaps by another process and by its e-mail."""
@@ -64,7 +75,7 @@ class Finder:
 
     async def _listed(self, key: str, pages: int, **params: str) -> list[WooOrder]:
         async for page in self._api.pages("/orders", pages, _fields="id,number,status", **params):
-            for stub in _readable(page, Stub):
+            for stub in _stubs(page):
                 if order_key(stub.number) == key:
                     self._remember(key, stub.id)
             if found := await self._remembered(key):
@@ -94,9 +105,13 @@ def _searchable(term: str) -> bool:
     return 0 < len(term) <= 254 and term.isprintable()
 
 
-def _readable(rows: Sequence[Any], shape: type[Shape]) -> Iterator[Shape]:
+def _field(row: Any, *path: str) -> Any:
+    return AliasPath(*path).search_dict_for_path(row)
+
+
+def _stubs(rows: Sequence[Any]) -> Iterator[Stub]:
     for row in rows:
         try:
-            yield shape.model_validate(row)
+            yield Stub.model_validate(row)
         except ValidationError as error:
             log.warning("woocommerce_order_unreadable", field=error.errors()[0]["loc"])

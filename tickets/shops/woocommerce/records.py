@@ -11,7 +11,7 @@ from tickets.domain.money import Amount, Currency, smallest_unit
 from tickets.domain.orders import Item, Moment, Order, OrderStatus
 from tickets.shops.base import Payment, ShopRefund
 
-_HIDDEN = ("trash", "draft", "auto-draft", "checkout-draft")
+HIDDEN = ("trash", "draft", "auto-draft", "checkout-draft")
 _STATUSES: dict[str, OrderStatus] = {
     "pending": "processing",
     "on-hold": "processing",
@@ -73,7 +73,7 @@ class Stub(_Record):
 
     @property
     def hidden(self) -> bool:
-        return self.status in _HIDDEN
+        return self.status in HIDDEN
 
 
 class WooOrder(Stub):

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import TypeVar
 from urllib.parse import quote
 
@@ -18,9 +17,9 @@ from tickets.domain.errors import (
     TransientError,
 )
 from tickets.domain.money import exact, spell
-from tickets.domain.orders import Order
+from tickets.domain.orders import Order, Unreadable
 from tickets.http import status_error
-from tickets.shops.base import Payment, ShopRefund, before_writing
+from tickets.shops.base import Payment, ShopRefund, before_writing, readable
 from tickets.shops.woocommerce.api import NO_SUCH_ORDER, PER_PAGE, Api, body, problem, rows
 from tickets.shops.woocommerce.finder import Finder
 from tickets.shops.woocommerce.records import Stub, WooOrder, WooRefund, reason
@@ -46,14 +45,11 @@ class WooCommerce:
 
     async def order(self, order_id: str) -> Order | None:
         found = await self._find.by_number(order_id)
-        return found[0].order() if found else None
+        with readable():
+            return found[0].order() if found else None
 
-    async def orders(self, email: str) -> list[Order]:
-        orders = []
-        for found in await self._find.by_email(email):
-            with suppress(ValidationError):
-                orders.append(found.order())
-        return orders
+    async def orders(self, email: str) -> list[Order | Unreadable]:
+        return await self._find.by_email(email)
 
     async def refunds(self, order_id: str) -> list[ShopRefund]:
         return [row.entry() for row in await self._rows(await self._find.again(order_id))]
