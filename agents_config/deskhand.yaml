@@ -8,7 +8,7 @@ models:
     name: ${DESKHAND_MODEL:-}
     base_url: ${OPENAI_BASE_URL:-}
     api_key: ${OPENAI_API_KEY:-}
-    max_tokens: ${DESKHAND_MAX_TOKENS:-1024}
+    max_tokens: ${DESKHAND_MAX_TOKENS:-}
     timeout_seconds: ${DESKHAND_TIMEOUT_SECONDS:-120}
 
 shop:

@@ -19,7 +19,7 @@ import psycopg
 import yaml
 
 from benchmarks.contenders import ANSWER, order
-from testbed.model import FakeModel, Turn, call
+from testbed.model import FakeModel, Turn, call, customer_text
 from testbed.processes import API_KEY, Deployment
 from testbed.servers import Postgres, Redis, until
 from testbed.shops.rest import FakeShop
@@ -115,7 +115,7 @@ class Bench:
     def _play_model(self, request: Request) -> Turn:
         """Look the order up unless that is done, refund it if they ask, and answer."""
         messages, start = request.body["messages"], time.perf_counter()
-        said = [m["content"] for m in messages if m["role"] == "user" and m["content"][0] != "<"]
+        said = [text for m in messages if m["role"] == "user" and (text := customer_text(m))]
         order_id, results = find_order_ids(said[-1])[0], sum(m["role"] == "tool" for m in messages)
         turns = [call("query_order", order_id=order_id), Turn(ANSWER)]
         if "refund" in said[-1]:

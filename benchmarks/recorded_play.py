@@ -13,7 +13,8 @@ from typing import Any
 from agents import ModelResponse
 
 from tickets.config.load import load_config
-from tickets.config.schema import ModelConfig, RefundRules, TicketType, ToolUse
+from tickets.config.models import ModelConfig
+from tickets.config.schema import RefundRules, TicketType, ToolUse
 from tickets.domain.errors import Refusal
 from tickets.domain.orders import Order
 from tickets.domain.tickets import Customer, NewTicket, Reason, Status

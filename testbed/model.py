@@ -1,12 +1,16 @@
 """A model's endpoint that says what it is told to, on all three protocols."""
 
 import json
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
 from testbed.web import Reply, Request, Service
+
+Rules = Iterator[tuple[str, object]]
+"""Each rule, and whether the request keeps it."""
 
 
 @dataclass
@@ -26,18 +30,37 @@ def call(name: str, /, **arguments: Any) -> Turn:
     return Turn(calls=[(name, json.dumps(arguments))])
 
 
+def customer_text(message: dict[str, Any]) -> str:
+    """A `user` message, less the notes that deskhand has put around the customer's words."""
+    return re.sub(r"(?s)<(shop_note|for_context)>.*?</\1>", "", message["content"]).strip()
+
+
 class FakeModel(Service):
     def __init__(self, decide: Callable[[Request], Turn | Reply | None]) -> None:
         self.decide = decide
         super().__init__()
 
     def answer(self, request: Request) -> Reply | None:
-        turn = self.decide(request)
-        if not isinstance(turn, Turn):
-            return turn
-        if request.path.endswith("/v1/messages"):
-            return _anthropic_mistake(request) or Reply(200, _anthropic(turn))
-        return Reply(200, _responses(turn) if request.path.endswith("/responses") else _chat(turn))
+        turn = self.turn_for(request)
+        return self.say(request, turn) if isinstance(turn, Turn) else turn
+
+    def turn_for(self, request: Request) -> Turn | Reply | None:
+        """A request that breaks its protocol's rules is refused before `decide` sees it."""
+        broken = next((rule for rule, holds in _RULES[_api(request)](request) if not holds), None)
+        return refusal(broken) if broken else self.decide(request)
+
+    def say(self, request: Request, turn: Turn) -> Reply:
+        shapes = {"chat": _chat, "responses": _responses, "anthropic": _anthropic}
+        return Reply(200, shapes[_api(request)](turn))
+
+
+def refusal(message: str) -> Reply:
+    return Reply(400, {"error": {"type": "invalid_request_error", "message": message}})
+
+
+def _api(request: Request) -> str:
+    end = request.path.partition("?")[0].rpartition("/")[2]
+    return {"messages": "anthropic", "responses": "responses"}.get(end, "chat")
 
 
 def _chat(turn: Turn) -> dict[str, Any]:
@@ -102,27 +125,46 @@ def _anthropic(turn: Turn) -> dict[str, Any]:
     }
 
 
-def _anthropic_mistake(request: Request) -> Reply | None:
-    """The rules for a request that the real service enforces."""
+def _chat_rules(request: Request) -> Rules:
+    """OpenAI's, and those of the strictest chat templates."""
     messages = request.body["messages"]
-    turns = [
-        [{"type": "text", "text": m["content"]}] if isinstance(m["content"], str) else m["content"]
-        for m in messages
+    spoken = [
+        m["role"] for m in messages if m["role"] in ("user", "assistant") and "tool_calls" not in m
     ]
-    rules = {
-        "headers": request.headers["x-api-key"] and request.headers["anthropic-version"],
-        "max_tokens": request.body.get("max_tokens"),
-        "roles": [m["role"] for m in messages]
-        == ["user", "assistant"] * (len(turns) // 2) + ["user"],
-        "empty text": all(b["text"].strip() for turn in turns for b in turn if b["type"] == "text"),
-    }
+    yield "conversation roles must alternate", spoken == _alternating(len(spoken))
+    for index, message in enumerate(messages):
+        ids = [each["id"] for each in message.get("tool_calls", ())]
+        results = [each.get("tool_call_id") for each in messages[index + 1 :][: len(ids)]]
+        yield "each tool call must be followed by its result", results == ids
+    old_cap = re.match("gpt-[5-9]", request.body["model"]) and "max_tokens" in request.body
+    yield "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens'.", not old_cap
+
+
+def _responses_rules(request: Request) -> Rules:
+    reasoning = (item for item in request.body["input"] if item.get("type") == "reasoning")
+    whole = all(item.get("encrypted_content") for item in reasoning)
+    yield "Items are not persisted when `store` is false.", whole or request.body.get("store", True)
+
+
+def _anthropic_rules(request: Request) -> Rules:
+    messages = request.body["messages"]
+    turns = [message["content"] for message in messages]
+    yield "headers", request.headers["x-api-key"] and request.headers["anthropic-version"]
+    yield "max_tokens", request.body.get("max_tokens")
+    yield "roles", [message["role"] for message in messages] == _alternating(len(turns))
+    yield "empty text", all(b["text"].strip() for turn in turns for b in turn if "text" in b)
     for asked, answered in pairwise(turns):
         ids = [block["id"] for block in asked if block["type"] == "tool_use"]
-        if [block.get("tool_use_id") for block in answered[: len(ids)]] != ids:
-            rules["each tool_use needs its tool_result first in the next turn"] = False
-    broken = next((name for name, holds in rules.items() if not holds), None)
-    error = {"type": "invalid_request_error", "message": broken}
-    return Reply(400, {"type": "error", "error": error}) if broken else None
+        results = [block.get("tool_use_id") for block in answered[: len(ids)]]
+        yield "each tool_use needs its tool_result first in the next turn", results == ids
+
+
+def _alternating(count: int) -> list[str]:
+    """The user has the first word and the last."""
+    return ["user", "assistant"] * (count // 2) + ["user"]
+
+
+_RULES = {"chat": _chat_rules, "responses": _responses_rules, "anthropic": _anthropic_rules}
 
 
 def _usage(turn: Turn, read: str, written: str) -> dict[str, int] | None:

@@ -110,7 +110,9 @@ class Rig:
         self.cleanup = ExitStack()
         self.types = {"support": {"tools": TOOLS}}
         self.settings = {
-            "models": {"default": {"base_url": self.model.url, "api_key": "model-key-123"}},
+            "models": {
+                "default": {"base_url": self.model.url, "api_key": "model-key-123", "name": "fake"}
+            },
             "shop": {"kind": "rest", "url": self.shop.url, "token": self.shop.token},
             "retries": {"delays_seconds": [0, 0, 0], "later_seconds": [60, 60]},
             "refunds": {"auto_approve_up_to": 100, "per_customer_per_day": None},

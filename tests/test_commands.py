@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from testbed.model import call
-from tests.rig import MEI
+from tests.rig import MEI, order
 from tickets.accounts import credentials
 
 REFUND = call("refund_order", order_id="A1001", reason="=cmd|' /C calc'!A0")
@@ -74,7 +74,7 @@ def test_a_real_shop_is_written_to_only_with_live(rig, deskhand, tmp_path):
 
 def test_check_connect_names_what_fails(rig, deskhand):
     rig.configure(shop={"token": "wrong-token"})
-    rig.script("OK")
+    rig.script("OK", "OK")
     output = deskhand("check", "--connect", status=1).out
     assert "shop: HTTP 401" in output and "model default: ok" in output
 
@@ -119,3 +119,8 @@ def test_help_imports_nothing_heavy():
     heavy = {"agents", "celery", "pydantic", "sqlalchemy"}
     code = f"import sys, tickets.cli.main; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_check_names_an_order_of_the_file_that_cannot_be_read(rig, deskhand):
+    rig.use_file_shop([order("A1"), order("A2", total="much")])
+    assert "much" in deskhand("check").out

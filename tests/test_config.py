@@ -99,7 +99,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("messages: {en: {handover: '{order.x}'}}", "cannot fill in {order.x}"),
         ("messages: {en: {confirm_refund: Sure}}", "must show {amount}"),
         (
-            "models: {a: {api_key: k}}\nlimits: {cost_per_ticket: 1}",
+            "models: {a: {api_key: k, name: own}}\nlimits: {cost_per_ticket: 1}",
             ":2: limits.cost_per_ticket: needs",
         ),
         pytest.param(BOMB, "has over 200000 values", id="bomb"),

@@ -102,3 +102,9 @@ def test_some_units_of_an_orders_only_line_are_not_taken_for_all(rig, body):
     mugs = [{"id": "m", "name": "Mug", "quantity": 5, "price": "20.00"}]
     rig.shop.orders["M7004"] = order("M7004", items=mugs)
     assert "how many units" in rig.run(body=body).escalation.summary
+
+
+def test_the_rules_do_not_pick_an_order_from_a_list_that_lacks_one(rig):
+    rig.shop.orders["X7003"]["status"] = "lost"
+    ticket = rig.run(body="Where is my order?")
+    assert (ticket.status, "cannot be read" in ticket.escalation.summary) == ("escalated", True)

@@ -6,7 +6,7 @@ import httpx2
 import structlog
 from sqlmodel import Session, col, select
 
-from tickets.db.database import after_commit
+from tickets.db.database import after_commit, lock
 from tickets.db.tables import Outgoing
 from tickets.desk import Desk
 from tickets.domain.clock import after, now
@@ -27,6 +27,14 @@ def alert(session: Session, desk: Desk, text: str, ticket_id: str | None = None)
     due = now() if desk.settings.alerts.webhook_url else None
     session.add(Outgoing(kind="alert", ticket_id=ticket_id, body=text, due_at=due))
     after_commit(session, lambda: write("alert", text=text, ticket_id=ticket_id))
+
+
+def alert_hourly(session: Session, desk: Desk, text: str) -> None:
+    """For a lasting fault, which every ticket would otherwise report again."""
+    lock(session, "hourly alerts")
+    same = select(Outgoing.id).filter_by(kind="alert", ticket_id=None, body=text)
+    if session.exec(same.where(Outgoing.created_at > after(-3600))).first() is None:
+        alert(session, desk, text)
 
 
 def link(desk: Desk, ticket_id: str) -> str:

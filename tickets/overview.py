@@ -42,6 +42,7 @@ class Overview(BaseModel):
     whole: Figures
     days: list[Figures]
     currency: str
+    cost_currency: str
     daily_budget: Decimal | None
     escalations: dict[str, int]
     """Tickets, by reason."""
@@ -88,6 +89,7 @@ def overview(desk: Desk, days: int) -> Overview:
         whole=_figures(dates[0], until, tickets, refunds, rules.currency),
         days=[_figures(d, d, tickets_on[d], refunds_on[d], rules.currency) for d in dates],
         currency=rules.currency,
+        cost_currency=desk.settings.cost_currency,
         daily_budget=rules.per_day,
         escalations=escalations,
         failures=failures,

@@ -56,18 +56,18 @@ class Queue:
 
 def ticket(desk: Desk, ticket_id: str) -> TicketView:
     with desk.db.read() as session:
-        return ticket_views(session, [_ticket(session, ticket_id)])[0]
+        return ticket_views(session, desk, [_ticket(session, ticket_id)])[0]
 
 
 def view(desk: Desk, row: Ticket) -> TicketView:
     with desk.db.read() as session:
-        return ticket_views(session, [row])[0]
+        return ticket_views(session, desk, [row])[0]
 
 
 def tickets_by_id(desk: Desk, ids: Sequence[str]) -> list[TicketView]:
     with desk.db.read() as session:
         found = {t.id: t for t in session.exec(select(Ticket).where(col(Ticket.id).in_(ids)))}
-        return ticket_views(session, [found[ticket_id] for ticket_id in ids])
+        return ticket_views(session, desk, [found[ticket_id] for ticket_id in ids])
 
 
 def statuses(desk: Desk, ids: Sequence[str]) -> dict[str, str]:
@@ -85,7 +85,7 @@ def steps(desk: Desk, ticket_id: str) -> Page[StepView]:
 def tickets(desk: Desk, wanted: Filters, *, limit: int, cursor: str | None) -> Page[TicketView]:
     with desk.db.read() as session:
         rows, following = finding.page(session, desk, wanted, limit, cursor)
-        return Page(items=ticket_views(session, rows), next_cursor=following)
+        return Page(items=ticket_views(session, desk, rows), next_cursor=following)
 
 
 def queue(desk: Desk, wanted: Filters, *, limit: int, cursor: str | None) -> Queue:

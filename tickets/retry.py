@@ -10,7 +10,14 @@ from typing import TypeVar
 
 from tickets import journal
 from tickets.breaker import Breakers
-from tickets.domain.errors import BreakerOpen, Busy, PermanentError, Refusal, TransientError
+from tickets.domain.errors import (
+    BreakerOpen,
+    Busy,
+    ModelUnusable,
+    PermanentError,
+    Refusal,
+    TransientError,
+)
 from tickets.domain.tickets import Reason
 from tickets.lease import Lease
 from tickets.stops import Escalate, Later, Park, Superseded
@@ -56,7 +63,8 @@ class Caller:
     ) -> T:
         """Try until it works. Raises `Later` when the delays run out, `Escalate` if it cannot.
 
-        With a `spare` to turn to, an open breaker is not waited for.
+        With a `spare` to turn to, an open breaker is not waited for, and a model that cannot be
+        used counts as down.
         """
         down = (
             Reason.MODEL_UNAVAILABLE if dependency.startswith("model") else Reason.TOOL_UNAVAILABLE
@@ -74,6 +82,10 @@ class Caller:
                 raise stop
             except PermanentError as error:
                 detail = await self._record(dependency, error, start)
+                if isinstance(error, ModelUnusable):
+                    detail = f"{detail} {error.advice}"
+                    if spare:
+                        raise Later(down, detail) from None
                 raise Escalate(Reason.ERROR, detail) from None
             except TransientError as error:
                 detail = await self._record(dependency, error, start)

@@ -12,6 +12,7 @@ from sqlmodel import Session, col, select
 
 from tickets.db.lookups import Lookup
 from tickets.db.tables import Approval, Message, Refund, Step, Ticket
+from tickets.desk import Desk
 from tickets.domain.money import exact
 from tickets.domain.refunds import OWNERS, RefundStatus
 from tickets.domain.tickets import Attachment, Customer, Reason, Status
@@ -139,6 +140,7 @@ class TicketView(BaseModel):
     follow_at: datetime | None
     follow_note: str | None
     cost: Decimal
+    cost_currency: str
     revision: int
     unread: bool
     messages: list[MessageView]
@@ -158,7 +160,7 @@ _MESSAGES, _APPROVALS = _of_tickets(Message, Message.id), _of_tickets(Approval, 
 _REFUNDS = _of_tickets(Refund, Refund.created_at)
 
 
-def ticket_views(session: Session, tickets: Sequence[Ticket]) -> list[TicketView]:
+def ticket_views(session: Session, desk: Desk, tickets: Sequence[Ticket]) -> list[TicketView]:
     def by_ticket(lookup: Lookup[Any], ids: list[str]) -> dict[str, list[Any]]:
         rows = defaultdict(list)
         for row in lookup.all(session, ids=ids) if ids else ():
@@ -174,6 +176,7 @@ def ticket_views(session: Session, tickets: Sequence[Ticket]) -> list[TicketView
                 **ticket.model_dump(),
                 "customer": ticket.customer,
                 "cost": f"{ticket.total_cost:.6f}",
+                "cost_currency": desk.settings.cost_currency,
                 "messages": messages[ticket.id],
                 "escalation": ticket.escalation_reason
                 and {"reason": ticket.escalation_reason, "summary": ticket.escalation_summary},

@@ -132,7 +132,7 @@ def test_a_new_reminder_is_tried_in_place_of_the_old(rig, deskhand):
     rig.configure({"reminder": "Ask first."})
     rig.script("Hello.")
     assert "Changed: reminder" in deskhand("replay", ticket.id).out
-    assert (rig.told_model(), "Act first" in str(rig.asked[-1])) == (
+    assert (rig.told_model().split("\n\n")[-1], "Act first" in str(rig.asked[-1])) == (
         "<shop_note>Ask first.</shop_note>",
         False,
     )

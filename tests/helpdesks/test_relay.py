@@ -247,7 +247,7 @@ def test_check_proves_a_connection_or_names_the_fault_without_its_secret(joined,
 
 
 def deskhand_check(joined, deskhand, status):
-    joined.rig.script("OK")
+    joined.rig.script("OK", "OK")
     return deskhand("check", "--connect", status=status).out
 
 

@@ -30,10 +30,10 @@ def test_a_run_that_is_resumed_counts_each_step_once(rig):
     assert seen("runs_total") == {"support": 1}
     assert seen("turns_total") == {"ok support": 3, "sent_back support": 1}
     assert seen("tokens_total") == {
-        "input gpt-4o-mini support": 400,
-        "output gpt-4o-mini support": 40,
+        "input fake support": 400,
+        "output fake support": 40,
     }
-    assert seen("cost_total") == {"gpt-4o-mini support": pytest.approx(0.0012)}
+    assert seen("cost_total") == {"fake support": pytest.approx(0.0012)}
     # The refund is journalled when it is held, and again when it is carried out.
     assert seen("tool_calls_total") == {"ok query_order": 1, "ok refund_order": 2}
     assert seen("refund_changes_total") == {"USD sending": 1, "USD paid": 1}
@@ -66,9 +66,9 @@ def test_the_calls_that_route_and_summarise_count_as_tokens_and_not_as_turns(rig
     rig.say(long, "And it hums as well.", "A lamp flickers.", "Noted again.")
     seen = Scrape(rig.desk)
     assert seen("turns_total") == {"ok sales": 1, "ok support": 2}
-    assert seen("model_seconds_count") == {"gpt-4o-mini": 5}
+    assert seen("model_seconds_count") == {"fake": 5}
     tokens = seen("tokens_total")
-    assert (tokens["input gpt-4o-mini sales"], tokens["input gpt-4o-mini support"]) == (200, 300)
+    assert (tokens["input fake sales"], tokens["input fake support"]) == (200, 300)
 
 
 def test_nothing_from_outside_makes_a_new_series(rig):
@@ -118,7 +118,7 @@ def test_the_playground_spends_tokens_and_has_no_outcomes(rig):
     intake.submit(rig.desk, NewTicket(body="Help", customer=Customer(email=MEI)), source=PLAYGROUND)
     rig.work()
     seen = Scrape(rig.desk)
-    assert seen("tokens_total")["input gpt-4o-mini support"] == 200
+    assert seen("tokens_total")["input fake support"] == 200
     assert seen("outcomes_total") == seen("escalations_total") == seen("refund_changes_total") == {}
     assert seen("refund_budget_used") == {}
 

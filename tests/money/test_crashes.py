@@ -8,7 +8,7 @@ from itertools import count
 
 import pytest
 
-from testbed.model import Turn, call
+from testbed.model import Turn, call, customer_text
 from tests.rig import ledger, on_refund, order, outcome, replies
 from tickets import intake, lease, reading, review, sweeping
 from tickets.breaker import Breakers
@@ -67,7 +67,7 @@ def each_crash(rig, *turns):
         if done == len(turns):
             return Turn("All done.")
         name, arguments = turns[done]
-        return call(name, order_id=request.body["messages"][2]["content"], **arguments)
+        return call(name, order_id=customer_text(request.body["messages"][1]), **arguments)
 
     rig.model.decide = decide
     for point in count():
@@ -264,9 +264,8 @@ def test_messages_during_a_run_are_all_seen_and_get_one_answer(rig):
     refund = call("refund_order", order_id="A1001", reason="x")
     [reply] = replies(rig.resume(rig.ticket(ticket_id), refund, interrupted, "All of it."))
     assert reply.startswith("All of it.\n\nRefunded: 100.00 USD")
-    context, *said = (message["content"] for message in rig.asked[-1]["messages"][1:])
-    assert said[1:] == ["One more thing.", "And another."]
-    assert "100.00 USD on order A1001: paid" in context
+    assert rig.told_model().split("\n\n")[-2:] == ["One more thing.", "And another."]
+    assert "100.00 USD on order A1001: paid" in rig.told_model()
 
 
 def test_a_refund_in_flight_is_finished_before_a_new_message_is_read(rig):

@@ -16,7 +16,7 @@ from hypothesis.stateful import (
 )
 from sqlmodel import select
 
-from testbed.model import Turn, call
+from testbed.model import Turn, call, customer_text
 from tests.money.test_crashes import Crash
 from tests.rig import Rig, answer, lose_reply, lose_request, on_refund
 from tickets import intake, reading, review
@@ -37,8 +37,9 @@ PICK = st.integers(0, 5)
 
 def do_as_asked(request):
     last = request.body["messages"][-1]
-    if last["role"] == "user" and last["content"].startswith("{"):
-        return call("refund_order", reason="asked", **json.loads(last["content"]))
+    said = customer_text(last).split("\n\n")[-1] if last["role"] == "user" else ""
+    if said.startswith("{"):
+        return call("refund_order", reason="asked", **json.loads(said))
     return Turn("Goodbye.")
 
 

@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from testbed.model import Turn, call
+from testbed.model import Turn, call, customer_text
 from testbed.web import Reply
 from tests.rig import answer, ledger, lose_reply, lose_request, on_refund, order, outcome, replies
 from tickets import review
@@ -341,7 +341,7 @@ def race(rig, order_ids):
 
     def decide(request):
         last = request.body["messages"][-1]
-        return refund(last["content"]) if last["role"] == "user" else Turn("Goodbye.")
+        return refund(customer_text(last)) if last["role"] == "user" else Turn("Goodbye.")
 
     rig.shop.fault, rig.model.decide = fault, decide
     ids = [rig.submit(order_id) for order_id in order_ids]

@@ -13,7 +13,8 @@ LOOK = call("query_order", order_id="A1001")
 
 def conversation_size(request):
     """Without the instructions and the opening note."""
-    return estimate_tokens([message.get("content") for message in request["messages"][2:]])
+    first, *rest = (message.get("content") for message in request["messages"][1:])
+    return estimate_tokens([first.partition("</shop_note>")[2], *rest])
 
 
 @pytest.mark.parametrize("summariser", ["They want the back door used. " * 99, ""])

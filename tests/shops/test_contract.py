@@ -250,7 +250,7 @@ def test_a_refund_by_staff_while_ours_awaits_approval_is_not_paid_on_top(rig, ba
 
 @only("shopify", "woocommerce", "stripe")
 def test_the_check_names_a_missing_right_and_moves_no_money(rig, backend, deskhand):
-    rig.script("OK", "OK")
+    rig.script(*["OK"] * 4)
     assert "shop: ok" in deskhand("check", "--connect").out
     backend.make_read_only()
     rig.configure()

@@ -2,27 +2,24 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 
 import httpx2
-from agents import ModelSettings
 
 from tickets.cli import display
 from tickets.cli.display import out
 from tickets.cli.opening import configured
 from tickets.config.environment import Environment
 from tickets.config.load import Config
-from tickets.config.schema import ModelConfig
 from tickets.db.database import Database
 from tickets.helpdesks.base import Helpdesk
 from tickets.helpdesks.connect import connect_helpdesks
 from tickets.http import new_client
 from tickets.jobs.broker import celery_app
 from tickets.knowledge.index import Knowledge
-from tickets.llm.hosted import ask, hosted_model
-from tickets.llm.output import CutOff
 from tickets.routing import Router
+from tickets.runs.model_check import try_model
 from tickets.shops.connect import connect_shop
 from tickets.shops.file import FileShop
 from tickets.toolbox.box import Toolbox
@@ -30,6 +27,8 @@ from tickets.toolbox.load import load_tools
 
 Trial = Callable[[], Awaitable[Sequence[str] | None]]
 """Raises what is wrong, and may return warnings."""
+
+_UNPRICED = "The model {} has no known price, so it costs 0. Set input_price and output_price."
 
 
 def check_all(*, connect: bool) -> int:
@@ -45,11 +44,14 @@ def check_all(*, connect: bool) -> int:
     out.print(display.table(["Type", "Model", "Tools"], rows, whole=2))
     if isinstance(shop, FileShop):
         out.print(f"The file shop has {len(shop)} orders.")
+        _warn(config, shop.problems())
     if any("search_docs" in kind.tool_names for kind in config.types.values()):
         knowledge = Knowledge(config.folder / "knowledge")
         out.print(f"The help centre has {len(knowledge)} sections.")
         _warn(config, knowledge.check())
     display.model_notice(config)
+    unpriced = (name for name, model in config.models.items() if not config.is_priced(model))
+    _warn(config, [_UNPRICED.format(name) for name in unpriced])
     out.print(
         f"{config.folder}: the config and the tools are valid.", style="green", soft_wrap=True
     )
@@ -65,7 +67,7 @@ def check_all(*, connect: bool) -> int:
         trials["broker"] = partial(asyncio.to_thread, _try_broker, url)
     for name, model in config.models.items():
         if model.protocol != "rules":
-            trials[f"model {name}"] = partial(_try_model, model, client)
+            trials[f"model {name}"] = partial(try_model, config, tools, client, name)
     for name, helpdesk in connect_helpdesks(config.settings, client).items():
         trials[f"helpdesk {name}"] = partial(_try_helpdesk, config, helpdesk)
     return asyncio.run(_try_each(config, trials, tools, client))
@@ -108,9 +110,3 @@ async def _try_helpdesk(config: Config, helpdesk: Helpdesk) -> Sequence[str]:
     if helpdesk.traits.staffed and not config.settings.console_url:
         warnings.append("console_url is not set, so the links in notes lead to 127.0.0.1:8000.")
     return warnings
-
-
-async def _try_model(model: ModelConfig, client: httpx2.AsyncClient) -> None:
-    settings = ModelSettings(max_tokens=16)
-    with suppress(CutOff):
-        await ask(hosted_model(model, client), None, "Say OK.", settings, [])

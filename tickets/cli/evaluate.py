@@ -172,9 +172,11 @@ def _row(name: str, trials: Sequence[Trial], rates: int) -> list[object]:
         "{:.0%} ({:.0%} to {:.0%})".format(rate, *scores.interval(rate, count))
         for rate in scores.pass_rates(trials)[:rates]
     ]
-    cost = sum((trial.ticket.cost for trial in trials if trial.ticket), Decimal(0)) / len(trials)
+    tickets = [trial.ticket for trial in trials if trial.ticket]
+    cost = sum((ticket.cost for ticket in tickets), Decimal(0)) / len(trials)
+    currency = tickets[0].cost_currency if tickets else ""
     turns, tokens = fmean(t.turns for t in trials), fmean(t.tokens for t in trials)
-    return [name, count, *shown, f"{turns:.1f}", f"{tokens:,.0f}", f"{cost:.4f}"]
+    return [name, count, *shown, f"{turns:.1f}", f"{tokens:,.0f}", f"{cost:.4f} {currency}"]
 
 
 def _write(path: Path | None, content: bytes) -> None:

@@ -1,5 +1,6 @@
 """A YAML file that remembers the line of every key, so that mistakes can be placed."""
 
+import json
 import os
 import re
 from collections.abc import Iterable
@@ -21,6 +22,9 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 _UNSET = object()
+# No schema says what the values under this key are, so they keep the types that JSON would give.
+_JSON_KEY = "extra_body"
+_JSON_VALUE = re.compile(r"true|false|-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?", re.IGNORECASE)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
@@ -69,8 +73,11 @@ class Document:
         if isinstance(node, yaml.ScalarNode):
             # Only a written null lifts a limit. A key left blank keeps its default.
             null = node.value and node.tag.endswith(":null")
+            text = self._expand(node.value, place)
+            if _JSON_KEY in place and not node.style and _JSON_VALUE.fullmatch(text):
+                return json.loads(text.lower())
             blank = "" if node.style and not node.value else _UNSET
-            return None if null else self._expand(node.value, place) or blank
+            return None if null else text or blank
         listed = isinstance(node, yaml.SequenceNode)
         found: dict[str | int, Any] = {}
         for index, entry in enumerate(node.value):

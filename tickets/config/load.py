@@ -9,11 +9,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, SecretStr
 
-from tickets.config import messages
+from tickets.config import messages, prices
 from tickets.config.document import Document, Place, suggest
 from tickets.config.environment import BUNDLED_CONFIG
 from tickets.config.hours import Calendar
-from tickets.config.schema import ModelConfig, Settings, TicketType
+from tickets.config.models import ModelConfig
+from tickets.config.schema import Settings, TicketType
 from tickets.domain.errors import InputError
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
@@ -42,6 +43,10 @@ class Config:
             names.append(following)
             following = self.models[following].fallback
         return names
+
+    def is_priced(self, model: ModelConfig) -> bool:
+        typed = model.protocol == "rules" or model.prices
+        return bool(typed or prices.is_listed(model, self.settings.cost_currency))
 
     def describe_types(self, apart_from: str | None = None) -> str:
         kinds = ((name, kind) for name, kind in self.types.items() if name != apart_from)
@@ -152,8 +157,7 @@ def _settings_mistakes(config: Config, main: Document) -> Iterator[str]:
     yield from _unknown_model(config, main, ("routing", "model"), settings.routing.model)
     for name, model in settings.models.items():
         yield from _unknown_model(config, main, ("models", name, "fallback"), model.fallback)
-        free = model.protocol != "rules" and not (model.input_price or model.output_price)
-        if free and settings.limits.cost_per_ticket is not None:
+        if settings.limits.cost_per_ticket is not None and not config.is_priced(model):
             cause = f"needs input_price and output_price on the model {name}"
             yield main.mistake(("limits", "cost_per_ticket"), cause)
     for language, texts in settings.messages.items():

@@ -2,19 +2,15 @@
 
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import (
-    AfterValidator,
-    Field,
-    HttpUrl,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, HttpUrl
 
-from tickets.config.fields import NAME_ALONE, Count, Delay, Seconds, Section, Token
+from tickets.config.fields import NAME_ALONE, Count, Delay, Seconds, Section
 from tickets.config.helpdesks import HelpdeskConfig, HelpdeskName
 from tickets.config.hours import Day, Spans, some_open
+from tickets.config.models import ModelConfig, Temperature
 from tickets.config.routing import RoutingConfig
 from tickets.config.shops import FileShopConfig, ShopConfig
 from tickets.config.shops.stripe import StripeConfig
@@ -22,47 +18,7 @@ from tickets.config.tools import HttpToolConfig, McpServerConfig
 from tickets.domain.money import Amount, Currency
 from tickets.text.topics import URGENT_TOPICS
 
-Temperature = Annotated[float, Field(ge=0, le=2)]
 Approver = Literal["operator", "customer"]
-
-
-class ModelConfig(Section):
-    api: Literal["chat", "responses", "anthropic", "rules"] | None = None
-    name: str = "gpt-4o-mini"
-    base_url: HttpUrl | None = None
-    api_key: Token | None = None
-    temperature: Temperature | None = None
-    max_tokens: Count = 1024
-    timeout_seconds: Seconds = 60
-    input_price: Amount = Decimal(0)
-    output_price: Amount = Decimal(0)
-    fallback: str | None = None
-    max_concurrent: Count | None = None
-
-    def cost(self, input_tokens: int, output_tokens: int) -> Decimal:
-        return (input_tokens * self.input_price + output_tokens * self.output_price) / 10**6
-
-    @property
-    def protocol(self) -> str:
-        if self.api:
-            return self.api
-        if self.name == "rules" or not (self.base_url or self.api_key):
-            return "rules"
-        return "chat" if self.base_url else "responses"
-
-    @property
-    def label(self) -> str:
-        return "rules" if self.protocol == "rules" else self.name
-
-    @model_validator(mode="after")
-    def _reachable(self) -> Self:
-        named = "name" in self.model_fields_set and self.name != "rules"
-        wanted = self.api != "rules" and (self.api or named)
-        if wanted and not (self.base_url or self.api_key):
-            raise ValueError(f"the model {self.name} needs an api_key or a base_url")
-        if self.api == "anthropic" and not named:
-            raise ValueError("needs the name of one of Anthropic's models")
-        return self
 
 
 class Retries(Section):
@@ -136,6 +92,7 @@ class Settings(Section):
     console_url: HttpUrl | None = None
     language: str = "en"
     models: dict[str, ModelConfig] = {"default": ModelConfig()}
+    cost_currency: Currency = "USD"
     shop: ShopConfig = FileShopConfig()
     payments: StripeConfig | None = None
     helpdesks: dict[HelpdeskName, HelpdeskConfig] = {}

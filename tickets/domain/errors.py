@@ -57,6 +57,14 @@ class PermanentError(Exception):
     """A call was turned away and will be again, such as for a wrong key."""
 
 
+class ModelUnusable(PermanentError):
+    """A model takes no request until a person acts: it is gone, or its credit is spent."""
+
+    def __init__(self, message: str, advice: str) -> None:
+        super().__init__(message)
+        self.advice = advice
+
+
 class Unavailable(Exception):
     """An operator's request needs a service that does not answer. Nothing was done."""
 

@@ -8,7 +8,8 @@ import httpx2
 from agents import ModelResponse, ModelSettings
 
 from tickets.config.load import Config
-from tickets.config.schema import Limits, ModelConfig, Settings
+from tickets.config.models import ModelConfig
+from tickets.config.schema import Limits, Settings
 from tickets.db.tables import Step
 from tickets.domain.errors import PermanentError
 from tickets.evaluation.playback import Prompter
@@ -68,7 +69,7 @@ async def export(recording: Recording, config: Config) -> list[Exported]:
                 prompt = Prompt(
                     sent["instructions"], [from_customer(sent["text"])], ModelSettings(), []
                 )
-                found.append(await _rebuild(step.kind, sent, prompt))
+                found.append(await _rebuild(config, step.kind, sent, prompt))
             elif step.kind in ("route", "summary") and step.input_tokens:
                 found.append(Exported(step.kind, "missing"))
     return found
@@ -86,7 +87,7 @@ async def _of_run(stage: Stage, run: RecordedRun, config: Config) -> list[Export
         wanted.append((f"run{run.number}-unanswered", sent, False))
     prompts = await _prompts(stage, run, config, len(wanted)) if wanted else []
     return [
-        await _rebuild(name, sent, prompts[index])
+        await _rebuild(config, name, sent, prompts[index])
         if sent and index < len(prompts)
         else Exported(name, "missing")
         for index, (name, sent, by_rules) in enumerate(wanted)
@@ -118,10 +119,13 @@ async def _prompts(stage: Stage, run: RecordedRun, config: Config, wanted: int) 
     return prompting.prompts
 
 
-async def _rebuild(name: str, sent: dict[str, Any], prompt: Prompt) -> Exported:
-    where = {key: sent[key] for key in ("api", "name", "base_url")}
-    model = ModelConfig.model_validate({**where, "api_key": "none"})
+async def _rebuild(config: Config, name: str, sent: dict[str, Any], prompt: Prompt) -> Exported:
+    where = {key: sent.get(key) for key in ("api", "name", "base_url", "reasoning_effort")}
     settings = ModelSettings(temperature=sent["temperature"], max_tokens=sent["max_tokens"])
+    # It may hold a key, so the journal has only its digest.
+    extras = {addressed(m, settings)["extra_body"]: m.extra_body for m in config.models.values()}
+    extra = extras.get(sent.get("extra_body"), {})
+    model = ModelConfig.model_validate({**where, "api_key": "none", "extra_body": extra})
     caught: list[httpx2.Request] = []
     async with _client(caught) as http:
         adapter = hosted_model(model, http)

@@ -40,6 +40,8 @@ _OF_THE_TICKET = (
     "named_sums",
     "named_orders",
 )
+_NEW_DEFAULTS = {"name", "max_tokens"}
+"""These had other defaults in the release whose requests have no `extra_body`."""
 _SEEN_BY_THE_MODEL = {
     "instructions": "instructions",
     "reminder": "reminder",
@@ -138,9 +140,12 @@ class _Replayer:
             sent: dict[str, Any] = step.data.get("request", {})
             if not sent and step.name != "rules" and "fallback" not in step.data:
                 sent = {"temperature": was.temperature, "max_tokens": was.max_tokens}
-            same = model.label == step.name and all(
-                sent.get(key, value) == value for key, value in addressed(model, settings).items()
-            )
+            today = {**addressed(model, settings), "name": model.label}
+            # Only a change to the config asks a model. A release's new default does not.
+            typed = model.model_fields_set | self.config.types[now.type].model_fields_set
+            ours = () if "extra_body" in sent or step.name == "rules" else _NEW_DEFAULTS - typed
+            sent = {**sent, "name": step.name}
+            same = all(sent.get(key, new) == new for key, new in today.items() if key not in ours)
             other = self.always_ask or not same
             if other and "model" not in report.changed:
                 report.changed.append("model")

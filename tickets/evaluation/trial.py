@@ -124,9 +124,8 @@ class _Stage:
         """Until the customer is done, or the ticket is an operator's."""
         scenario, services = self._scenario, self._workshop.services
         instructions, so_far = _PLAY.format(brief=scenario.brief), "Write your first message."
-        limit = services.desk.config.models[model].max_tokens
         for _ in range(scenario.max_messages):
-            errand = await run_errand(services, model, instructions, so_far, limit)
+            errand = await run_errand(services, model, instructions, so_far)
             text = errand.text.removeprefix("You:").strip()
             if self.opened and text.strip("*. ") == _END:
                 return

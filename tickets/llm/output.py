@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
 from agents import ModelResponse, Usage
 from agents.models.fake_id import FAKE_RESPONSES_ID
 from openai.types.responses import Response
-from pydantic import BaseModel
 
 from tickets.text.answers import without_thinking
 from tickets.text.unicode import encodable_json
@@ -20,42 +20,43 @@ TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _MAX_ARGUMENT_DEPTH = 20
 
 
-class CutOff(Exception):
-    """The model was stopped before it finished."""
+def message(*parts: object) -> Item:
+    text = "".join(part for part in parts if isinstance(part, str))
+    content = [{"type": "output_text", "text": text, "annotations": []}]
+    return {"type": "message", "role": "assistant", "content": content}
 
-    def __init__(self, input_tokens: int = 0, output_tokens: int = 0) -> None:
-        self.input_tokens, self.output_tokens = input_tokens, output_tokens
+
+def reasoning(signed: Item) -> Item:
+    """Only the adapter that made it reads what is in it."""
+    return {"type": "reasoning", "summary": [], **signed}
 
 
 def estimate_tokens(value: object) -> int:
     return len(json.dumps(value, ensure_ascii=False).encode(errors="replace")) // 4
 
 
-def tidy(output: Iterable[BaseModel], turn: int, call_limit: int) -> tuple[list[Item], int]:
+def tidy(output: Iterable[Item], turn: int, call_limit: int) -> tuple[list[Item], int]:
     """The items worth keeping, and how many calls were over the limit.
 
-    Models repeat and omit call ids, so each call gets ours. The provider's item ids go too: they
-    would tie the history to responses that it has stored.
+    Models repeat and omit call ids, so each call gets ours. A provider's own ids stay in
+    `provider_data`, where it wants them back.
     """
     items: list[Item] = []
     calls = 0
     for raw in output:
-        item = json.loads(encodable_json(raw.model_dump(exclude_unset=True, warnings=False)))
+        item = json.loads(encodable_json(raw))
         kind = item.get("type")
         if kind == "function_call":
             calls += 1
             if calls > call_limit:
                 continue
-            arguments = item.get("arguments") or "{}"
-            item["arguments"] = arguments if isinstance(arguments, str) else json.dumps(arguments)
+            item["arguments"] = item.get("arguments") or "{}"
             item["call_id"] = call_id(turn, calls)
         elif kind == "message":
-            parts = item.get("content") or []
-            text = without_thinking("".join(part.get("text") or "" for part in parts))
-            if not text:
+            if not (text := without_thinking(words(item))):
                 continue
-            item["content"] = [{"type": "output_text", "text": text, "annotations": []}]
-        elif kind != "reasoning" or item.get("id") != FAKE_RESPONSES_ID:
+            item |= message(text)
+        elif kind != "reasoning":
             continue
         items.append({**item, "id": FAKE_RESPONSES_ID})
     return items, max(0, calls - call_limit)
@@ -89,12 +90,29 @@ def position_of(call: str) -> str:
     return f"{int(call[4:7])}.{int(call[7:])}"
 
 
+def words(item: Item) -> str:
+    content = item["content"]
+    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+
+
 def text_of(items: Sequence[Item]) -> str:
-    return "\n\n".join(item["content"][0]["text"] for item in items if item["type"] == "message")
+    """Commentary is what a model says while it works, and is no part of its answer."""
+    said = (item for item in items if item.get("type", "message") == "message")
+    return "\n\n".join(words(item) for item in said if item.get("phase") != "commentary")
+
+
+def by_role(history: Sequence[Item]) -> Iterator[tuple[str, list[Item]]]:
+    """Each stretch of items from one side: `user`, `assistant` or `tool`."""
+
+    def role(item: Item) -> str:
+        result = item.get("type") == "function_call_output"
+        return "tool" if result else str(item.get("role", "assistant"))
+
+    return ((side, list(items)) for side, items in groupby(history, role))
 
 
 def calls_of(items: Sequence[Item]) -> list[Item]:
-    return [item for item in items if item["type"] == "function_call"]
+    return [item for item in items if item.get("type") == "function_call"]
 
 
 def arguments_of(call: Item) -> Any:

@@ -67,7 +67,7 @@ class Counters:
         self._tokens = counter(
             "tokens", "Tokens.", type=types, model=models, direction=("input", "output")
         )
-        self._cost = counter("cost", "Cost at the configured prices.", type=types, model=models)
+        self._cost = counter("cost", "Model cost, in cost_currency.", type=types, model=models)
         self._model_seconds = histogram(
             "model_seconds", "Model calls that were answered.", _MODEL_SECONDS, model=models
         )

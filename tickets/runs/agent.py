@@ -1,6 +1,6 @@
 """One `Runner.run`, from the first journalled step to a `Stop`."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from typing import Any, TypeVar
 
 from agents import (
@@ -71,6 +71,19 @@ async def _call_known(call: ToolContext[_Driver], _arguments: str) -> str:
     return await call.context.call(call.tool_call_id)
 
 
+def function_tools(schemas: Sequence[dict[str, Any]]) -> list[FunctionTool]:
+    return [
+        FunctionTool(
+            name=schema["name"],
+            description=schema["description"],
+            params_json_schema=schema["parameters"],
+            on_invoke_tool=_call_known,
+            strict_json_schema=False,
+        )
+        for schema in schemas
+    ]
+
+
 async def _call_unknown(details: ToolErrorFormatterArgs[_Driver]) -> str:
     return await details.run_context.context.call(details.call_id)
 
@@ -93,16 +106,7 @@ async def run_agent(run: Run) -> Stop:
         model_settings=ModelSettings(
             temperature=briefing.temperature, max_tokens=briefing.max_tokens
         ),
-        tools=[
-            FunctionTool(
-                name=schema["name"],
-                description=schema["description"],
-                params_json_schema=schema["parameters"],
-                on_invoke_tool=_call_known,
-                strict_json_schema=False,
-            )
-            for schema in briefing.tools
-        ],
+        tools=list(function_tools(briefing.tools)),
     )
     history: Any = briefing.told
     try:

@@ -1,7 +1,7 @@
 """A run's first step: everything the model is given, fixed so that a resumed run sees the same."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -10,17 +10,20 @@ from sqlmodel import Session
 
 from tickets import approvals, conversation, journal, ledger
 from tickets.config.load import Config
+from tickets.config.schema import TicketType
 from tickets.db.tables import Message, Step, Ticket
 from tickets.domain.calls import spell_call
 from tickets.domain.clock import now
 from tickets.domain.refunds import spell_refund
 from tickets.llm.notes import FOLLOW_UP_DUE, IN_CHINESE, ONLY_A_CALL, TAG, WITHDRAWN, note
 from tickets.runs import conditions
+from tickets.runs.errands import settings_of
 from tickets.runs.history import history
 from tickets.services import Services
 from tickets.text.order_ids import find_order_ids
 from tickets.text.sums import find_sums
 from tickets.toolbox.builtin import ALWAYS_OFFERED, reroute
+from tickets.toolbox.spec import Tool
 
 _ORDERS_PRELOADED = 3
 _INSTRUCTIONS = f"""\
@@ -66,6 +69,9 @@ class Briefing(BaseModel):
     @property
     def told(self) -> list[dict[str, Any]]:
         last = "\n".join((*self.closing, self.urged or self.reminder)).strip()
+        if not last and self.input[-1]["role"] == "assistant":
+            # A provider would continue our own message, or refuse the request.
+            last = "Carry on with the customer's request."
         return [*self.input, *([note(last)] if last else [])]
 
 
@@ -76,7 +82,7 @@ def brief(
     config = services.desk.config
     kind, messages = config.types[type_name], conversation.messages(session, ticket.id)
     model, steps = config.models[kind.model], () if fresh else journal.steps(session, ticket.id)
-    tools = list(_tools(services, type_name, steps))
+    tools = list(offered(config, services.tools, type_name, steps))
     names = [tool["name"] for tool in tools]
     said = "\n".join((ticket.subject or "", ticket.instruction or "", *(m.body for m in messages)))
     # What differs between tickets comes after the instructions and tools, which providers cache.
@@ -95,17 +101,18 @@ def brief(
     if "list_orders" in names and ticket.sees_orders and not (named_orders or preload):
         context.append("They give no order number. Do not ask for it: list_orders finds it.")
     told = history(session, config, kind, ticket, messages, steps, named_orders)
+    settings = settings_of(model, kind)
     return Briefing(
         type=type_name,
         model=kind.model,
-        instructions=_INSTRUCTIONS.format(shop=config.settings.shop_name) + kind.instructions,
+        instructions=instructions(config, kind),
         input=[note("\n".join(context)), *told],
         closing=list(_now(config, ticket)),
         reminder=kind.reminder,
         urged=urged,
         tools=tools,
-        temperature=model.temperature if kind.temperature is None else kind.temperature,
-        max_tokens=kind.max_tokens or model.max_tokens,
+        temperature=settings.temperature,
+        max_tokens=settings.max_tokens,
         max_turns=kind.max_turns,
         timeout_seconds=kind.timeout_seconds,
         budget_tokens=kind.memory.budget_tokens,
@@ -125,11 +132,17 @@ def _look_ups(
     return [("query_order", {"order_id": each}) for each in ids[-_ORDERS_PRELOADED:]]
 
 
-def _tools(services: Services, type_name: str, steps: Sequence[Step]) -> Iterator[dict[str, Any]]:
-    config = services.desk.config
+def instructions(config: Config, kind: TicketType) -> str:
+    return _INSTRUCTIONS.format(shop=config.settings.shop_name) + kind.instructions
+
+
+def offered(
+    config: Config, tools: Mapping[str, Tool], type_name: str, steps: Sequence[Step] = ()
+) -> Iterator[dict[str, Any]]:
+    """The schemas of a type's tools."""
     rerouted = any(step.kind == "route" and step.data["source"] == "agent" for step in steps)
     for name in dict.fromkeys((*config.types[type_name].tool_names, *ALWAYS_OFFERED)):
-        tool = services.tools[name]
+        tool = tools[name]
         if tool.function is not reroute:
             yield tool.schema
         elif not rerouted and (others := config.describe_types(apart_from=type_name)):

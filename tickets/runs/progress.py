@@ -20,6 +20,7 @@ class Progress:
     _idle_turns: int = 0
     _stalling: bool = False
     _most_tokens: int = 0
+    _reasoning: int = 0
     _false_claims: int = 0
 
     def before_turn(self, last_fault: str | None) -> None:
@@ -27,9 +28,13 @@ class Progress:
             detail = f"{self._idle_turns} turns in a row made no progress. {last_fault or ''}"
             raise Escalate(Reason.STUCK, detail.strip())
 
-    def turn(self, tokens: int, spike: float | None, *, stalling: bool) -> None:
-        """A turn counts as idle until one of its calls brings something new."""
-        before = self._most_tokens
+    def turn(self, tokens: int, reasoning: int, spike: float | None, *, stalling: bool) -> None:
+        """A turn counts as idle until one of its calls brings something new.
+
+        Reasoning is no spike, whether it is being written or sent back as input.
+        """
+        self._reasoning += reasoning
+        before, tokens = self._most_tokens, tokens - self._reasoning
         if spike and before and tokens > max(before * spike, before + _SPIKE_FLOOR_TOKENS):
             detail = f"One turn used {tokens} tokens, after at most {before} in earlier turns."
             raise Escalate(Reason.STUCK, detail)

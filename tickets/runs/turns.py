@@ -4,14 +4,15 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from agents import ModelResponse, ModelSettings, Usage
+from agents import ModelResponse, ModelSettings
 
+from tickets.config.prices import Tokens
 from tickets.db.tables import Step
 from tickets.domain.tickets import Reason
 from tickets.llm import output
 from tickets.llm.base import WholeModel
 from tickets.llm.notes import from_customer, note
-from tickets.llm.output import CutOff
+from tickets.llm.turn import Ending, Turn
 from tickets.retry import milliseconds_since
 from tickets.runs import errands, memory, preload, vetting
 from tickets.runs.errands import Prompt
@@ -22,6 +23,18 @@ from tickets.text.customer import is_chinese
 
 _TRANSLATOR = "Translate into Chinese. Reply with the translation alone."
 _CUT_OFF = "Your answer was too long and was cut off. Be much briefer."
+# Asking again would end the same way.
+_HOPELESS = {
+    Ending.TOO_LONG: (Reason.BUDGET, f"The model gave no answer. {errands.NO_ROOM}"),
+    Ending.CONTEXT_FULL: (
+        Reason.BUDGET,
+        "The conversation is too long for the model. Set or lower memory.budget_tokens.",
+    ),
+    Ending.REFUSED: (
+        Reason.AGENT_REQUEST,
+        "The model, or a filter before it, refused to answer.",
+    ),
+}
 
 
 class JournalledModel(WholeModel):
@@ -90,10 +103,13 @@ class JournalledModel(WholeModel):
             raise Escalate(Reason.BUDGET, detail)
 
     def _account(self, step: Step) -> None:
+        if reason := step.data.get("gives_up"):
+            raise Escalate(Reason(reason), step.data["fault"])
         self._last_fault = step.data.get("fault")
         self._run.progress.reply_held(step.data.get("false_claim"))
         self._run.progress.turn(
             step.input_tokens + step.output_tokens,
+            step.data.get("reasoning_tokens", 0),
             step.data["token_spike"],
             stalling=is_stalling(output.text_of(step.data["output"])),
         )
@@ -129,11 +145,10 @@ class JournalledModel(WholeModel):
         run, config = self._run, self._run.services.desk.config
         model, latency = config.models[name], 0
         if name != run.briefing.model:
-            own = ModelSettings(temperature=model.temperature, max_tokens=model.max_tokens)
-            prompt = prompt._replace(settings=own)
+            prompt = prompt._replace(settings=errands.settings_of(model))
         request = errands.addressed(model, prompt.settings)
 
-        async def attempt() -> ModelResponse | CutOff:
+        async def attempt() -> Turn:
             nonlocal latency
             queued = time.monotonic()
             async with run.services.slots.held(name):
@@ -149,24 +164,20 @@ class JournalledModel(WholeModel):
             if spare and stop.reason == Reason.TIMEOUT:  # A model that hangs is down too.
                 raise Later(Reason.MODEL_UNAVAILABLE, stop.detail) from None
             raise
-        usage: Usage | CutOff = answer if isinstance(answer, CutOff) else answer.usage
-        data = await self._examine(answer)
-        tokens = (usage.input_tokens or 0, usage.output_tokens or 0)
+        data, tokens = await self._examine(answer), answer.tokens
+        counts = {"reasoning_tokens": answer.reasoning_tokens, "cached_tokens": tokens.cache_read}
+        data |= {key: count for key, count in counts.items() if count}
         if not any(tokens) and model.protocol != "rules":
             # Some servers report no usage, and the caps must still hold.
             sent = [prompt.instructions, prompt.history, prompt.tools and run.briefing.tools]
-            tokens = (output.estimate_tokens(sent), output.estimate_tokens(data["output"]))
+            tokens = Tokens(output.estimate_tokens(sent), output.estimate_tokens(data["output"]))
             data["tokens_estimated"] = True
         data["token_spike"] = config.settings.limits.token_spike
         if name != run.briefing.model:
             data["fallback"] = name
         if model.protocol != "rules":
             data["request"] = request
-        measures: dict[str, Any] = {
-            "latency_ms": latency,
-            "tokens": tokens,
-            "cost": model.cost(*tokens),
-        }
+        measures = errands.measures(config, name, tokens, latency)
         return await run.record(str(self._turn), "model", model.label, data, **measures)
 
     def _meant_call(self, items: list[output.Item]) -> output.Item | None:
@@ -175,16 +186,21 @@ class JournalledModel(WholeModel):
         tool = call and self._run.services.tools.get(call["name"])
         return call if tool and not (tool.traits.writes or tool.traits.refunds) else None
 
-    async def _examine(self, answer: ModelResponse | CutOff) -> dict[str, Any]:
-        if isinstance(answer, CutOff):
+    async def _examine(self, answer: Turn) -> dict[str, Any]:
+        if answer.ending == Ending.TOO_LONG and not answer.only_thought:
             return {"output": [], "fault": _CUT_OFF}
+        if answer.ending:
+            reason, detail = _HOPELESS[answer.ending]
+            return {"output": [], "fault": detail, "gives_up": reason}
         limit = self._run.services.desk.settings.limits.calls_per_turn
-        items, dropped = output.tidy(answer.output, self._turn, limit)
+        items, dropped = output.tidy(answer.items, self._turn, limit)
+        if len(output.text_of(items)) > vetting.MAX_REPLY_CHARS:
+            return {"output": [], "fault": vetting.TOO_LONG}
         if self._last_fault == vetting.TRANSLATE:
             translated = not output.calls_of(items) and is_chinese(output.text_of(items))
             items = items if translated else self._previous_output()
         if call := self._meant_call(items):
-            items = output.tidy(output.as_response([call]).output, self._turn, limit)[0]
+            items = output.tidy([call], self._turn, limit)[0]
         data: dict[str, Any] = {"output": items, **({"dropped": dropped} if dropped else {})}
         calls = output.calls_of(items)
         if broken := next(filter(None, map(output.broken, calls)), None):

@@ -18,6 +18,8 @@ from tickets.text.deeds import find_deed
 from tickets.text.offers import unfounded_offer
 from tickets.toolbox.builtin import NOTHING_FOUND
 
+MAX_REPLY_CHARS = 10_000
+TOO_LONG = f"Your answer had over {MAX_REPLY_CHARS:,} characters. Be much briefer."
 # How a refusal tells the model to correct its own mistake.
 _FOR_THE_MODEL = "call again"
 _FOLLOW_UP = f"Nobody will come back to this unless you call follow_up. {ONLY_A_CALL}"
@@ -43,6 +45,8 @@ class Fault:
 
 async def vet(run: Run, text: str) -> Fault | None:
     results = [step.data.get("result") for step in run.steps.values() if step.kind == "tool"]
+    if len(text) > MAX_REPLY_CHARS:
+        return Fault(TOO_LONG)
     if not any(character.isalnum() for character in text):
         return Fault("Your answer was empty. Answer the customer, or call a tool.")
     tools = [tool["name"] for tool in run.briefing.tools]

@@ -26,8 +26,7 @@ class RulesModel(WholeModel):
     ) -> ModelResponse:
         item: dict[str, Any]
         try:
-            content = [{"type": "output_text", "text": _plan(input, tools).reply()}]
-            item = {"type": "message", "role": "assistant", "content": content}
+            item = output.message(_plan(input, tools).reply())
         except Call as call:
             arguments = json.dumps(call.arguments, ensure_ascii=False)
             item = {"type": "function_call", "name": call.name, "arguments": arguments}

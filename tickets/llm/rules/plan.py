@@ -125,6 +125,8 @@ class Plan:
 
     def _pick_order(self) -> str:
         listed = self._call("list_orders")
+        if isinstance(listed, dict) and "incomplete" in listed:
+            raise self._escalate("One of their orders cannot be read.")
         orders = listed["orders"] if isinstance(listed, dict) else []
         if not orders:
             raise self._ask(self.say("ask_number"))

@@ -65,7 +65,7 @@ def overview_page(
             "Model cost per resolved ticket",
             "resolved",
             lambda f: None if f.cost_per_resolved is None else float(f.cost_per_resolved),
-            "{:.4f}".format,
+            f"{{:.4f}} {found.cost_currency}".format,
         ),
     ]
     return render(request, "overview", overview=found, charts=charts, days=days)

@@ -114,8 +114,8 @@ def test_an_invented_status_or_a_word_to_a_colleague_is_not_sent(rig, faulty):
 def test_a_reminder_follows_the_message_and_an_english_answer_is_translated(rig):
     rig.configure({"reminder": "Act first."})
     ticket = rig.run("Not yet.", "还没有。", body="我的订单发货了吗？")
-    *_, message, reminder = rig.asked[0]["messages"]
-    assert (message["content"], "Act first." in reminder["content"]) == ("我的订单发货了吗？", True)
+    *_, message, reminder = rig.asked[0]["messages"][-1]["content"].split("\n\n")
+    assert (message, "Act first." in reminder) == ("我的订单发货了吗？", True)
     assert (rig.told_model(), "tools" in rig.asked[1]) == ("Not yet.", False)
     assert replies(ticket)[0].startswith("还没有。")
 
