@@ -56,6 +56,18 @@ def take_over(session: Session, desk: Desk, ticket: Ticket, by: str) -> None:
         handover.hold(session, ticket, Reason.OPERATOR, f"Taken over by {by}.", by=by)
 
 
+def hand_back(
+    session: Session, desk: Desk, ticket: Ticket, by: str, instruction: str | None = None
+) -> None:
+    """Let the agent go on, with a new budget. It has nothing to do if a person spoke last."""
+    log(session, ticket, by, "release", instruction=instruction or None)
+    stop_agent(session, desk, ticket, by)
+    answered = ticket.status in (Status.WAITING, Status.RESOLVED) and not instruction
+    handover.let_go(session, ticket)
+    ticket.instruction, ticket.staffed = instruction or None, None
+    lifecycle.move(session, desk, ticket, Status(ticket.status) if answered else Status.QUEUED)
+
+
 def check_ceiling(
     session: Session,
     desk: Desk,

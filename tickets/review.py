@@ -112,12 +112,7 @@ def release(
         held = ticket.escalation_reason or ticket.staffed or ticket.ignored_for
         if not held and ticket.waits_for != "draft":
             raise Conflict(f"The ticket is {ticket.status}, and no operator holds it.")
-        acting.log(session, ticket, by, "release", instruction=instruction or None)
-        acting.stop_agent(session, desk, ticket, by)
-        answered = ticket.status in (Status.WAITING, Status.RESOLVED) and not instruction
-        handover.let_go(session, ticket)
-        ticket.instruction, ticket.staffed = instruction or None, None
-        lifecycle.move(session, desk, ticket, Status(ticket.status) if answered else Status.QUEUED)
+        acting.hand_back(session, desk, ticket, by, instruction)
 
 
 def release_many(desk: Desk, ticket_ids: Iterable[str], *, by: str) -> list[str]:
