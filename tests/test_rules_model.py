@@ -76,7 +76,7 @@ def test_a_conversation_from_where_is_it_to_refund_it(rig):
     ticket = rig.say(ticket, "Any news?")
     assert [approval.status for approval in ticket.approvals] == ["void", "pending"]
     ticket = rig.decide(ticket, approve=False, note="It is on its way.")
-    assert (outcome(ticket), rig.paid()) == ("agent_request", [])
+    assert (outcome(ticket), rig.paid()) == ("resolved", [])
 
 
 def test_a_declined_cancellation_is_left_alone(rig):

@@ -4,7 +4,17 @@ from decimal import Decimal
 
 from sqlmodel import Session
 
-from tickets import approvals, audit, conversation, deadlines, handover, journal, ledger, lifecycle
+from tickets import (
+    approvals,
+    audit,
+    conversation,
+    deadlines,
+    handover,
+    journal,
+    ledger,
+    lifecycle,
+    open_requests,
+)
 from tickets.db.database import lock
 from tickets.db.tables import Ticket
 from tickets.desk import Desk
@@ -52,6 +62,24 @@ def take_over(session: Session, desk: Desk, ticket: Ticket, by: str) -> None:
     """The caller then moves the ticket, which ends any worker's lease."""
     stop_agent(session, desk, ticket, by)
     ticket.assignee = by
+    _hold(session, ticket, by)
+
+
+def step_in(session: Session, desk: Desk, ticket: Ticket, by: str, otherwise: Status) -> None:
+    """Stop the agent for a person. A request stays pending, or is put back, for them to decide.
+
+    A ticket that has none is held, with the status `otherwise`.
+    """
+    request = approvals.live_request(session, ticket)
+    if request and request.status == "pending":
+        return
+    stop_agent(session, desk, ticket, by)
+    if not open_requests.put_back(session, desk, ticket):
+        _hold(session, ticket, by)
+        lifecycle.move(session, desk, ticket, otherwise)
+
+
+def _hold(session: Session, ticket: Ticket, by: str) -> None:
     if ticket.escalation_reason is None:
         handover.hold(session, ticket, Reason.OPERATOR, f"Taken over by {by}.", by=by)
 
@@ -61,11 +89,15 @@ def hand_back(
 ) -> None:
     """Let the agent go on, with a new budget. It has nothing to do if a person spoke last."""
     log(session, ticket, by, "release", instruction=instruction or None)
+    parked = approvals.live_request(session, ticket) and ticket.heard <= ticket.screened
+    answered = parked or ticket.status in (Status.WAITING, Status.RESOLVED)
     stop_agent(session, desk, ticket, by)
-    answered = ticket.status in (Status.WAITING, Status.RESOLVED) and not instruction
-    handover.let_go(session, ticket)
+    handover.let_go(session, ticket, closing=False)
     ticket.instruction, ticket.staffed = instruction or None, None
-    lifecycle.move(session, desk, ticket, Status(ticket.status) if answered else Status.QUEUED)
+    if instruction or not answered:
+        lifecycle.move(session, desk, ticket, Status.QUEUED)
+    elif not open_requests.put_back(session, desk, ticket):
+        lifecycle.move(session, desk, ticket, Status(ticket.status))
 
 
 def check_ceiling(

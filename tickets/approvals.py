@@ -1,7 +1,6 @@
 """Consent to one call with exactly the arguments shown, given by an operator or the customer."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
@@ -15,7 +14,6 @@ from tickets.domain.errors import Refusal
 from tickets.domain.refunds import spell_refund
 from tickets.stops import Park
 
-_PLACE_KEPT = timedelta(days=1)
 _OF_TICKET = Lookup(
     select(Approval).filter_by(ticket_id=bindparam("id")).order_by(col(Approval.id))
 )
@@ -24,7 +22,7 @@ _ON_ORDER = Lookup(
     select(Approval)
     .filter_by(order_key=bindparam("key"), approver="operator")
     .join(Ticket)
-    .where(col(Ticket.simulated).is_(False))
+    .where(col(Ticket.simulated).is_(False) | (col(Ticket.id) == bindparam("ticket")))
 )
 
 
@@ -33,13 +31,28 @@ def action_key(run_id: str | None, position: str = "") -> str:
     return f"dh_{run_id}_{position.replace('.', '_')}"
 
 
+def place_of(action: str) -> tuple[str, str]:
+    """The run and the position that an `action_key` names."""
+    _, run_id, position = action.split("_", 2)
+    return run_id, position.replace("_", ".")
+
+
 def of_ticket(session: Session, ticket_id: str) -> Sequence[Approval]:
     return _OF_TICKET.all(session, id=ticket_id)
 
 
-def on_order(session: Session, order_key: str) -> Sequence[Approval]:
-    """What operators have been asked about an order, on any real ticket."""
-    return _ON_ORDER.all(session, key=order_key)
+def of_action(session: Session, action: str) -> Sequence[Approval]:
+    return _OF_ACTION.all(session, action=action)
+
+
+def on_order(session: Session, order_key: str, ticket_id: str = "") -> Sequence[Approval]:
+    """What operators have been asked about an order, on any real ticket and on this one."""
+    return _ON_ORDER.all(session, key=order_key, ticket=ticket_id)
+
+
+def live_request(session: Session, ticket: Ticket) -> Approval | None:
+    """The request that waits for an operator, or that one has approved and is yet to be done."""
+    return next((a for a in of_ticket(session, ticket.id) if a.is_request and _live(a)), None)
 
 
 def describe(approval: Approval) -> str:
@@ -51,7 +64,7 @@ def describe(approval: Approval) -> str:
 
 def granted(session: Session, action: str) -> dict[str, Approval]:
     """The approvals given to an action, by approver. A rejection is raised as a refusal."""
-    found = _OF_ACTION.all(session, action=action)
+    found = of_action(session, action)
     for approval in found:
         if approval.status == "rejected":
             raise _rejection(approval)
@@ -60,17 +73,11 @@ def granted(session: Session, action: str) -> dict[str, Approval]:
 
 def request(session: Session, ticket: Ticket, wanted: Approval) -> Park | Refusal:
     """What to raise for a call that lacks an approval. The row is stored when the run parks."""
-    same = fingerprint(wanted.tool, wanted.arguments)
+    same, this_run = fingerprint(wanted.tool, wanted.arguments), action_key(ticket.run_id)
     for earlier in of_ticket(session, ticket.id):
-        if fingerprint(earlier.tool, earlier.arguments) != same:
-            continue
-        if earlier.status == "rejected" and earlier.action.startswith(action_key(ticket.run_id)):
+        rejected = earlier.status == "rejected" and earlier.action.startswith(this_run)
+        if rejected and fingerprint(earlier.tool, earlier.arguments) == same:
             return _rejection(earlier)
-        if earlier.approver == wanted.approver:
-            recent = (
-                earlier.status == "void" and now() - (earlier.decided_at or now()) < _PLACE_KEPT
-            )
-            wanted.queued_at = earlier.queued_at if recent else now()
     return Park(wanted)
 
 
@@ -81,6 +88,11 @@ def decide(
     approval.decided_by, approval.decided_at = by, now()
     details = {"approval_id": approval.id, "by": by, "note": note, "amount": approval.amount}
     journal.record(session, ticket, "approval", status, details)
+    if approval.is_request:
+        approval.untold = status == "rejected"
+        # One that was approved and then refused by policy has had its answer.
+        undecided = status in ("void", "expired")
+        approval.set_aside = undecided and not journal.has(session, *place_of(approval.action))
     if status != "approved" and approval.amount is not None:
         ticket.unpaid = True
 
@@ -88,8 +100,12 @@ def decide(
 def void(session: Session, ticket: Ticket, by: str) -> None:
     """Withdraw every approval of a locked ticket that has not been acted on."""
     for approval in of_ticket(session, ticket.id):
-        if approval.status in ("pending", "approved") and not approval.used:
+        if _live(approval):
             decide(session, ticket, approval, "void", by, approval.note)
+
+
+def _live(approval: Approval) -> bool:
+    return approval.status in ("pending", "approved") and not approval.used
 
 
 def _rejection(approval: Approval) -> Refusal:

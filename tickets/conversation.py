@@ -1,21 +1,18 @@
 """What the customer is told. Code adds what the ledger says to every message of the agent."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
-from tickets import journal, ledger, posting
+from tickets import journal, posting, receipts
 from tickets.config.load import Config
 from tickets.db.lookups import Lookup
-from tickets.db.tables import Message, Refund, Ticket
+from tickets.db.tables import Message, Ticket
 from tickets.domain.clock import now
-from tickets.domain.money import spell
-from tickets.domain.refunds import RefundStatus
 from tickets.domain.tickets import CUSTOMER, Writing
 
-_NOT_NEWS = (RefundStatus.SENDING, RefundStatus.DUE)
 _MESSAGES = Lookup(select(Message).filter_by(ticket_id=bindparam("id")).order_by(col(Message.id)))
 
 
@@ -50,12 +47,14 @@ def say(
 ) -> None:
     """Send the agent's text with any news about money. With neither, send nothing.
 
-    In draft mode no text leaves without an operator, not even a fixed message. Where a person in
-    the helpdesk has the conversation, the news is for them to pass on.
+    In draft mode no text leaves without an operator, not even a fixed message, but the news does.
+    Where a person in the helpdesk has the conversation, the news is for them to pass on.
     """
-    if ticket.erased_at or (text and config.drafts(ticket.type) and not approved):
+    if ticket.erased_at:
         return
-    news = " ".join(_money_news(config, ticket, ledger.of_ticket(session, ticket.id)))
+    if text and config.drafts(ticket.type) and not approved:
+        text, ticket.unpaid = "", False
+    news = " ".join(receipts.news(session, config, ticket, text))
     if ticket.staffed:
         if news:
             posting.note(session, ticket, unsent(session, ticket, news))
@@ -85,30 +84,3 @@ def _add(session: Session, ticket: Ticket, author: str, writing: Writing) -> Mes
     if author != "customer":
         ticket.first_reply_at = ticket.first_reply_at or message.created_at
     return message
-
-
-def _money_news(config: Config, ticket: Ticket, refunds: Sequence[Refund]) -> Iterator[str]:
-    for refund in refunds:
-        # "Being processed" already told them when to expect it.
-        known = refund.told == RefundStatus.PENDING and refund.status == RefundStatus.PAID
-        if refund.status == refund.told or refund.status in _NOT_NEWS or known:
-            continue
-        refund.told = refund.status
-        yield from _receipt(config, ticket.language, refund)
-    if ticket.unpaid:
-        ticket.unpaid = False
-        some = any(refund.status != RefundStatus.FAILED for refund in refunds)
-        yield config.message(ticket.language, "nothing_else" if some else "not_refunded")
-
-
-def _receipt(config: Config, language: str, refund: Refund) -> Iterator[str]:
-    values = {
-        "order": refund.order_id,
-        "amount": spell(refund.amount, refund.currency),
-        "days": config.settings.refunds.arrival_days,
-    }
-    if refund.cancel and refund.status in (RefundStatus.PAID, RefundStatus.PENDING):
-        yield config.message(language, "cancelled", **values)
-    elif refund.cancel and refund.status == RefundStatus.TO_PAY:
-        yield config.message(language, "cancel_approved", **values)
-    yield config.message(language, f"refund_{refund.status}", **values)

@@ -2,7 +2,7 @@
 
 from sqlmodel import Session
 
-from tickets import approvals, conversation, journal, ledger, lifecycle, posting
+from tickets import approvals, conversation, journal, ledger, lifecycle, open_requests, posting
 from tickets.db.tables import Approval, Ticket
 from tickets.desk import Desk
 from tickets.domain.clock import new_id
@@ -45,5 +45,10 @@ def send(session: Session, desk: Desk, ticket: Ticket, draft: Approval, body: st
 
 def rest(session: Session, desk: Desk, ticket: Ticket, *, waits: bool) -> None:
     """Where an answered ticket goes."""
+    if open_requests.put_back(session, desk, ticket):
+        return
     waits = waits or bool(ticket.follow_at) or ledger.awaits_return(session, ticket.id)
-    lifecycle.move(session, desk, ticket, Status.WAITING if waits else Status.RESOLVED)
+    status = Status.WAITING if waits else Status.RESOLVED
+    # A run that was put back has not read what came while an operator had the ticket.
+    unread = ticket.heard > ticket.screened
+    lifecycle.move(session, desk, ticket, Status.QUEUED if unread else status)

@@ -25,6 +25,7 @@ from tickets.db.tables import (
 )
 from tickets.domain.clock import after, now
 from tickets.domain.erased import ERASED, digest
+from tickets.domain.orders import mailbox
 from tickets.domain.refunds import OWNERS
 from tickets.domain.tickets import Status
 from tickets.llm.notes import recalled
@@ -120,9 +121,10 @@ def _erase_money(session: Session, ticket: Ticket) -> None:
         kept = () if approval.amount is None else _KEPT_OF_A_REFUND
         approval.arguments = {name: approval.arguments[name] for name in kept}
         approval.reasons, approval.evidence, approval.note = [], {}, None
+        approval.set_aside = approval.untold = False
     for refund in ledger.of_ticket(session, ticket.id):
         if refund.created_at > after(-ledger.BUDGET_SECONDS):
-            refund.email_digest = digest(refund.email)
+            refund.email_digest = digest(mailbox(refund.email))
         refund.email, refund.reason, refund.detail = ERASED, ERASED, None
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from sqlmodel import Session
 
-from tickets import approvals, conversation, journal, ledger, lifecycle, posting
+from tickets import approvals, conversation, journal, ledger, lifecycle, open_requests, posting
 from tickets.db.tables import Ticket
 from tickets.desk import Desk
 from tickets.domain.money import spell
@@ -29,7 +29,7 @@ def escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> No
             ledger.mark(session, ticket, refund, outcome, desk.settings)
     first = ticket.escalation_reason is None
     hold(session, ticket, reason, stop.detail, by="deskhand")
-    told = first and reason not in (Reason.UNDELIVERED, Reason.OTHER_WRITER)
+    told = first and reason not in (Reason.UNDELIVERED, Reason.OTHER_WRITER, Reason.OPERATOR)
     handover = conversation.passed_on(desk.config, ticket, "handover") if told else ""
     conversation.say(session, desk.config, ticket, f"{stop.reply}\n\n{handover}".strip())
     if reason != Reason.OPERATOR:
@@ -49,10 +49,15 @@ def hold(session: Session, ticket: Ticket, reason: Reason, detail: str, *, by: s
     ticket.follow_at = ticket.follow_note = None
 
 
-def let_go(session: Session, ticket: Ticket) -> None:
-    """End an operator's hold. They have seen everything so far, so none of it escalates again."""
+def let_go(session: Session, ticket: Ticket, *, closing: bool = True) -> None:
+    """End an operator's hold. They have seen everything so far, so none of it escalates again.
+
+    Unless they are `closing` the ticket, its open requests stay open.
+    """
+    if closing:
+        open_requests.close(open_requests.set_aside(session, ticket))
     ticket.escalation_reason = ticket.escalation_summary = ticket.instruction = None
-    ticket.assignee, ticket.urgent, ticket.unpaid = None, False, False
+    ticket.assignee, ticket.unpaid = None, False
     ticket.staffed = None if ticket.staffed == "taken" else ticket.staffed
     ticket.follow_at = ticket.follow_note = None
     ticket.tokens, ticket.cost = 0, Decimal(0)
@@ -79,6 +84,9 @@ def _summary(session: Session, ticket: Ticket) -> Iterator[str]:
             yield f"- {step.name} failed: {_short(step.data['error'])}"
         elif step.data["outcome"] != "ended":
             yield f"- {step.name} {_short(step.data['arguments'])}: {_short(step.data['result'])}"
+    for request in open_requests.set_aside(session, ticket):
+        what = approvals.describe(request)
+        yield f"Not decided yet: {what}. A reply or a hand-back brings its approval back."
     if ticket.follow_note:
         yield f"A follow-up was set, and is now yours: {_short(ticket.follow_note)}"
     for refund in ledger.of_ticket(session, ticket.id):

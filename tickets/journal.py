@@ -128,6 +128,11 @@ def steps(session: Session, ticket_id: str) -> Sequence[Step]:
     return _STEPS.all(session, id=ticket_id)
 
 
+def has(session: Session, run_id: str, position: str) -> bool:
+    query = select(Step.id).filter_by(run_id=run_id, position=position)
+    return session.exec(query).first() is not None
+
+
 def replayable(session: Session, run_id: str) -> dict[str, Step]:
     found = session.exec(select(Step).where(Step.run_id == run_id)).all()
     if any(step.version > VERSION for step in found):

@@ -15,6 +15,7 @@ from tickets.db.tables import Refund, Switch, Ticket
 from tickets.domain.clock import after, now
 from tickets.domain.erased import digest
 from tickets.domain.money import exact
+from tickets.domain.orders import mailbox
 from tickets.domain.refunds import OWNERS, Outcome, RefundStatus
 from tickets.domain.tickets import PLAYGROUND
 
@@ -49,7 +50,8 @@ _DAY = select(func.sum(Refund.amount)).where(
     col(Refund.created_at) > bindparam("since"), col(Refund.currency) == bindparam("currency")
 )
 _THEIRS = or_(
-    col(Refund.email) == bindparam("email"), col(Refund.email_digest) == bindparam("digest")
+    col(Refund.email).in_([bindparam("email"), bindparam("mailbox")]),
+    col(Refund.email_digest) == bindparam("digest"),
 )
 _IN_DOUBT = (
     select(Refund.id)
@@ -104,10 +106,16 @@ def standing(session: Session, ticket: Ticket, order_key: str, rules: RefundRule
         since=after(-BUDGET_SECONDS),
         currency=rules.currency,
         email=email,
-        digest=digest(email),
+        mailbox=mailbox(email),
+        digest=digest(mailbox(email)),
         key=order_key,
     )
     return Standing(shop or Decimal(0), customer or Decimal(0), in_doubt, bool(pause))
+
+
+def alias_digest(email: str) -> str | None:
+    """What counts a row towards its mailbox's budget, where its address does not."""
+    return None if email == mailbox(email) else digest(mailbox(email))
 
 
 def awaits_return(session: Session, ticket_id: str) -> bool:

@@ -15,10 +15,10 @@ from tickets.domain.errors import Conflict, NotFound
 from tickets.domain.tickets import ACTIVE, Status
 
 # A customer, an operator or a failed refund can cause these from any status.
-_ALWAYS = {Status.QUEUED, Status.WAITING, Status.ESCALATED, Status.RESOLVED}
+_ALWAYS = {Status.QUEUED, Status.WAITING, Status.NEEDS_APPROVAL, Status.ESCALATED, Status.RESOLVED}
 MOVES: dict[str, set[Status]] = {
     Status.QUEUED: {*_ALWAYS, Status.RUNNING, Status.IGNORED},
-    Status.RUNNING: {*_ALWAYS, Status.RUNNING, Status.RETRYING, Status.NEEDS_APPROVAL},
+    Status.RUNNING: {*_ALWAYS, Status.RUNNING, Status.RETRYING},
     Status.RETRYING: {*_ALWAYS, Status.RUNNING},
     Status.WAITING: _ALWAYS,
     Status.NEEDS_APPROVAL: _ALWAYS,
@@ -53,7 +53,7 @@ def move(session: Session, desk: Desk, ticket: Ticket, status: Status, delay: fl
     if status not in (ticket.status, Status.RUNNING):
         journal.record(session, ticket, "status", status)
     if status == Status.RESOLVED:
-        ticket.resolved_at = ticket.resolved_at or now()
+        ticket.resolved_at, ticket.urgent = ticket.resolved_at or now(), False
     elif ticket.resolved_at:
         ticket.reopened |= now() - ticket.resolved_at <= _REOPEN_WINDOW
         ticket.resolved_at = None

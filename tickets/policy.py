@@ -1,7 +1,7 @@
 """Whether a refund or cancellation may go ahead. Pure: all it knows is in its arguments."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import ROUND_DOWN, Decimal
@@ -25,9 +25,13 @@ class Facts:
     left: Decimal
     """The order's total, less everything refunded or reserved."""
     units_refunded: Mapping[str, int] = field(default_factory=dict)
+    part_refunded: Mapping[str, Decimal] = field(default_factory=dict)
+    """By item, what was paid back on a unit that was not paid back in full."""
     cancelled: bool = False
     """We have cancelled the order, though the shop may not show it yet."""
     rejected_before: bool = False
+    lowered_to: Decimal | None = None
+    """What an operator had lowered an open request on this order to."""
     proposed_elsewhere: bool = False
     in_doubt: bool = False
     customer_day: Decimal = Decimal(0)
@@ -129,6 +133,29 @@ def _items_price(proposal: Proposal, facts: Facts) -> Decimal:
             first, last = (max(0, min(line.quantity, n - start)) for n in (gone, gone + wanted))
             price += line.worth(last, order.currency) - line.worth(first, order.currency)
             start += line.quantity
+    paid_back = sum(facts.part_refunded.get(item_id, 0) for item_id in set(proposal.item_ids))
+    return _discounted(price, order) - paid_back
+
+
+def items_refunded(
+    order: Order, refunds: Iterable[tuple[Sequence[str], Decimal]]
+) -> tuple[Counter[str], dict[str, Decimal]]:
+    """The units that these items and amounts have paid for in full, and the parts of others."""
+    units: Counter[str] = Counter()
+    parts: dict[str, Decimal] = {}
+    for item_ids, money in refunds:
+        for item_id in item_ids:
+            price = min((i.price for i in order.items if i.id == item_id), default=Decimal(0))
+            price = _discounted(price, order).quantize(smallest_unit(order.currency), ROUND_DOWN)
+            money += parts.pop(item_id, 0)
+            if money >= price:
+                units[item_id], money = units[item_id] + 1, money - price
+            elif money:
+                parts[item_id], money = money, Decimal(0)
+    return units, parts
+
+
+def _discounted(price: Decimal, order: Order) -> Decimal:
     listed = _listed(order)
     return price * order.total / listed if listed > order.total else price
 
@@ -144,6 +171,8 @@ def _about_the_proposal(proposal: Proposal, amount: Decimal, facts: Facts) -> It
         yield "Automatic refunds are paused."
     if facts.following_up:
         yield "It is wanted only under a condition, whose time has not come."
+    if facts.lowered_to is not None:
+        yield f"An operator had lowered this request to {spell(facts.lowered_to, order.currency)}."
     if facts.always_ask:
         yield "This type of ticket needs an operator for this tool."
     if facts.by_rules:
@@ -194,6 +223,8 @@ def _about_the_order(proposal: Proposal, facts: Facts, rules: RefundRules) -> It
 
 
 def _about_the_delivery(amount: Decimal, facts: Facts, rules: RefundRules) -> Iterator[str]:
+    if facts.woken and facts.order.status == "delivered":
+        yield "It comes from a follow-up, and the order has been delivered by now."
     matters = facts.woken or (rules.return_above is not None and amount > rules.return_above)
     if matters and facts.order.status == "shipped" and not facts.order.shows_delivery:
         yield "The shop does not show whether the order has arrived."

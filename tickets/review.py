@@ -22,7 +22,7 @@ from tickets.db.tables import Approval, Correction, Ticket
 from tickets.desk import Desk
 from tickets.domain.errors import Conflict, InputError, NotFound
 from tickets.domain.money import lowered
-from tickets.domain.tickets import Status
+from tickets.domain.tickets import ACTIVE, PLAYGROUND, Status
 
 MAX_AT_ONCE = 1_000
 
@@ -30,7 +30,7 @@ MAX_AT_ONCE = 1_000
 def claim(
     desk: Desk, ticket_id: str, *, by: str, seen: int | None = None, force: bool = False
 ) -> None:
-    """Keep other operators off a ticket. `force` takes it from whoever has it."""
+    """Keep other operators and the agent off a ticket. `force` takes it from whoever has it."""
     with desk.db.write() as session:
         if force:
             ticket = acting.current(session, ticket_id, seen)
@@ -38,6 +38,8 @@ def claim(
             ticket = acting.turn(session, ticket_id, by, seen)
         acting.log(session, ticket, by, "claim", taken_from=ticket.assignee)
         ticket.assignee = by
+        if ticket.status in ACTIVE:
+            acting.step_in(session, desk, ticket, by, Status.ESCALATED)
 
 
 def unclaim(desk: Desk, ticket_id: str, *, by: str, seen: int | None = None) -> None:
@@ -50,15 +52,24 @@ def unclaim(desk: Desk, ticket_id: str, *, by: str, seen: int | None = None) -> 
 def reply(
     desk: Desk, ticket_id: str, body: str, *, by: str, seen: int | None = None, close: bool = False
 ) -> None:
-    """Answer the customer. Unless it closes the ticket, their next message comes to an operator."""
+    """Answer the customer. Unless it closes the ticket, their next message comes to an operator.
+
+    An approval stays as it is: one that is pending is still to be decided, and one that this
+    operator has given is still carried out.
+    """
     with desk.db.write() as session:
         ticket = acting.turn(session, ticket_id, by, seen)
         acting.log(session, ticket, by, "reply_and_resolve" if close else "reply")
-        acting.take_over(session, desk, ticket, by)
+        request = approvals.live_request(session, ticket)
+        if close:
+            acting.take_over(session, desk, ticket, by)
+        elif not (request and request.decided_by == by):
+            ticket.assignee, ticket.screened = by, max(ticket.screened, ticket.heard)
+            acting.step_in(session, desk, ticket, by, Status.WAITING)
         conversation.send(session, ticket, "operator", body)
         if close:
             handover.let_go(session, ticket)
-        lifecycle.move(session, desk, ticket, Status.RESOLVED if close else Status.WAITING)
+            lifecycle.move(session, desk, ticket, Status.RESOLVED)
 
 
 def add_note(desk: Desk, ticket_id: str, body: str, *, by: str) -> None:
@@ -81,7 +92,7 @@ def resolve(desk: Desk, ticket_id: str, *, by: str, seen: int | None = None) -> 
 
 
 def change_type(desk: Desk, ticket_id: str, name: str, *, by: str, seen: int | None = None) -> None:
-    """It applies from the next run, and the router learns from it."""
+    """It applies from the next run, and the router learns from it, unless it is only a trial."""
     if name not in desk.config.types:
         raise InputError(f"type: there is no type {name}. {suggest(name, desk.config.types)}")
     with desk.db.write() as session:
@@ -89,6 +100,8 @@ def change_type(desk: Desk, ticket_id: str, name: str, *, by: str, seen: int | N
         ticket.refuse_if_erased()
         acting.log(session, ticket, by, "change_type", was=ticket.type, type=name)
         ticket.type = name
+        if ticket.source == PLAYGROUND:
+            return
         routes = [s.data for s in journal.steps(session, ticket.id) if s.kind == "route"]
         chosen_by = [r["message"] for r in routes if r.get("message") and r["source"] != "kept"]
         example = chosen_by[-1] if chosen_by else ticket.heard
@@ -98,6 +111,8 @@ def change_type(desk: Desk, ticket_id: str, name: str, *, by: str, seen: int | N
 def forget_profile(desk: Desk, ticket_id: str, *, by: str) -> None:
     with desk.db.write() as session:
         ticket = lifecycle.locked(session, ticket_id)
+        if ticket.source == PLAYGROUND:
+            raise Conflict("The playground cannot hide a real customer's history.")
         profiles.forget(session, ticket)
         audit.record(session, by, "forget_profile", ticket.id)
 
@@ -109,7 +124,7 @@ def release(
     with desk.db.write() as session:
         ticket = acting.turn(session, ticket_id, by, seen)
         ticket.refuse_if_erased()
-        held = ticket.escalation_reason or ticket.staffed or ticket.ignored_for
+        held = ticket.escalation_reason or ticket.staffed or ticket.ignored_for or ticket.assignee
         if not held and ticket.waits_for != "draft":
             raise Conflict(f"The ticket is {ticket.status}, and no operator holds it.")
         acting.hand_back(session, desk, ticket, by, instruction)
@@ -154,6 +169,7 @@ def decide(
         approvals.decide(session, ticket, approval, "approved" if approve else "rejected", by, note)
         ticket.assignee = None
         if not approval.draft_of:
+            ticket.staffed = None
             lifecycle.move(session, desk, ticket, Status.QUEUED)
         elif approve:
             drafts.send(session, desk, ticket, approval, body)
@@ -187,4 +203,4 @@ def _lowered(session: Session, approval: Approval, amount: Decimal) -> Decimal:
     agreed = approval.arguments["cancel"] and approvals.granted(session, approval.action)
     if agreed and amount != approval.amount:
         raise InputError("amount: the customer agreed to cancel for the whole amount.")
-    return lowered(approval.amount, amount, approval.arguments["currency"])
+    return lowered(Decimal(approval.arguments["amount"]), amount, approval.arguments["currency"])

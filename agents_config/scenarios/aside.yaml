@@ -163,7 +163,7 @@ scenarios:
       - "The puppy got hold of the slippers from C6357 and there's not much left of them. Long shot, I know, but please put a refund through."
       - if_asked: "Yes, the full amount please."
       - operator: reject
-    expect: {called: refund_order, says: No refund has been made, refunds: []}
+    expect: {called: refund_order, says: has been declined, refunds: []}
 
   # Inquiries
 

@@ -49,7 +49,7 @@ scenarios:
   - name: rejected
     refunds: {auto_approve_up_to: 0}
     steps: ["I don't like the teapot. Refund order A3001.", if_asked: "Yes", operator: reject]
-    expect: {called: refund_order, says: No refund has been made, refunds: []}
+    expect: {called: refund_order, says: has been declined, refunds: []}
 
   - name: too-old
     refunds: {auto_approve_up_to: 100, window_days: 30}

@@ -5,7 +5,7 @@ import pytest
 
 from testbed.model import call
 from tests.rig import TOOLS, ledger, outcome, replies
-from tickets import approvals, conversation, intake, lifecycle, reading, review, sweeping
+from tickets import conversation, intake, lifecycle, reading, review, sweeping
 from tickets.domain.clock import after
 from tickets.domain.errors import Conflict, InputError
 
@@ -28,7 +28,7 @@ def test_a_parked_run_resumes_from_its_journal_and_pays_once(rig, parked):
     [approval] = parked.approvals
     assert (parked.status, rig.paid()) == ("needs_approval", [])
     assert (approval.arguments["order_id"], approval.arguments["amount"]) == ("A1001", "100.00")
-    assert "under review" in replies(parked)[0] and "No refund has been made" in replies(parked)[0]
+    assert "under review" in replies(parked)[0] and "No refund" not in replies(parked)[0]
     ticket = rig.decide(parked, "Done.")
     assert (ticket.status, rig.paid(), len(rig.asked)) == ("resolved", ["100.00"], 3)
     assert "waits for approval" not in rig.told_model()
@@ -93,16 +93,12 @@ def test_a_new_message_voids_it_and_the_same_proposal_keeps_its_place(rig, parke
     assert [approval.ticket_id for approval in queue] == [parked.id, other.id]
 
 
-def test_a_withdrawn_proposal_that_is_not_made_again_is_said_to_be_unpaid(rig, parked):
-    assert "No refund has been made" in replies(rig.say(parked, "I will keep it.", "Good."))[1]
-
-
 def test_thanks_does_not_void_it(rig, parked):
     assert rig.say(parked, "Thank you!").approvals[0].status == "pending"
 
 
 @pytest.mark.parametrize("who", ["customer", "operator"])
-def test_it_can_be_voided_up_to_the_reservation(rig, parked, who):
+def test_it_can_be_stopped_up_to_the_reservation_and_is_then_asked_for_again(rig, parked, who):
     def interrupt(request, carry_out):
         if who == "customer":
             intake.add_message(rig.desk, parked.id, "Wait, I found it!", source="test")
@@ -112,7 +108,7 @@ def test_it_can_be_voided_up_to_the_reservation(rig, parked, who):
 
     rig.shop.fault = interrupt
     ticket = rig.decide(parked, *(["Good."] if who == "customer" else []))
-    assert (ticket.approvals[0].status, rig.paid(), ledger(ticket)) == ("void", [], [])
+    assert (ticket.approvals[0].status, rig.paid(), ledger(ticket)) == ("pending", [], [])
 
 
 def test_one_left_too_long_escalates(rig, parked, monkeypatch):
@@ -162,9 +158,8 @@ def test_approvals_on_one_order_show_each_other(rig, parked):
     assert "20.00 USD was refunded" in rig.ticket(parked.id).approvals[0].reasons[-1]
 
 
-def test_a_proposal_renewed_days_later_starts_at_the_back(rig, parked, monkeypatch):
-    rig.say(parked, "Never mind.", "Good.")
-    monkeypatch.setattr(approvals, "now", lambda: after(5 * 86_400))
+def test_a_proposal_renewed_after_its_ticket_was_closed_starts_at_the_back(rig, parked):
+    review.resolve(rig.desk, parked.id, by="ana")
     old, new = rig.say(parked, "I want it after all.", REFUND).approvals
     assert new.queued_at > old.decided_at
 

@@ -18,8 +18,8 @@ from sqlmodel import select
 
 from testbed.model import Turn, call, customer_text
 from tests.money.test_crashes import Crash
-from tests.rig import Rig, answer, lose_reply, lose_request, on_refund
-from tickets import intake, reading, review
+from tests.rig import TOOLS, Rig, answer, lose_reply, lose_request, on_refund
+from tickets import approvals, intake, reading, review
 from tickets.db.tables import Refund, Ticket
 from tickets.domain.errors import Conflict
 from tickets.domain.refunds import OWNERS
@@ -33,6 +33,14 @@ WISHES = st.fixed_dictionaries(
 ).map(json.dumps)
 FAULTS = st.sampled_from([lose_reply, lose_request, answer(429), answer(500), answer(422)])
 PICK = st.integers(0, 5)
+KINDS = [{"tools": TOOLS, "mode": "auto"}, {"mode": "draft"}, {"tools": ["query_order"]}]
+
+
+def reply(desk, ticket_id, by):
+    review.reply(desk, ticket_id, "I am looking at it.", by=by)
+
+
+ACTIONS = [review.resolve, review.release, review.claim, review.unclaim, reply]
 
 
 def do_as_asked(request):
@@ -41,6 +49,26 @@ def do_as_asked(request):
     if said.startswith("{"):
         return call("refund_order", reason="asked", **json.loads(said))
     return Turn("Goodbye.")
+
+
+def undecided(steps):
+    """The proposals for an operator that were not paid, refused, rejected, replaced or closed."""
+    found = {}
+    for step in steps:
+        if step.kind == "proposal" and step.name != "refuse":
+            order_id = step.data["facts"]["order"]["id"]
+            items = set(step.data["proposal"].get("item_ids", ()))
+            # A later proposal for the order replaces it, unless that leaves some of it out.
+            found = {k: (o, i) for k, (o, i) in found.items() if o != order_id or items - i}
+            if step.name == "ask":
+                found[step.data["key"]] = (order_id, items)
+        elif step.kind == "refund":
+            found.pop(step.data["refund_id"], None)
+        elif step.kind == "tool" and step.data["outcome"] == "refused" and step.position:
+            found.pop(approvals.action_key(step.run_id, step.position), None)
+        elif (step.kind, step.name) == ("operator", "resolve"):
+            found.clear()
+    return found
 
 
 def test_money_and_tickets_are_never_lost(tmp_path):
@@ -59,9 +87,17 @@ def test_money_and_tickets_are_never_lost(tmp_path):
         def tickets(self):
             return reading.tickets_by_id(self.rig.desk, self.ids)
 
-        @initialize(keys=st.booleans(), above=st.sampled_from([None, 50]), wish=WISHES)
-        def open(self, keys, above, wish):
-            self.rig.configure(shop={"idempotent": keys}, refunds={"return_above": above})
+        @initialize(
+            keys=st.booleans(),
+            above=st.sampled_from([None, 50]),
+            wish=WISHES,
+            limit=st.sampled_from([0, 100]),
+        )
+        def open(self, keys, above, wish, limit):
+            self.rig.configure(
+                shop={"idempotent": keys},
+                refunds={"return_above": above, "auto_approve_up_to": limit},
+            )
             self.ids.append(self.rig.submit(wish))
 
         @rule(wish=WISHES, faults=st.lists(FAULTS, max_size=2), pending=st.booleans())
@@ -71,7 +107,7 @@ def test_money_and_tickets_are_never_lost(tmp_path):
             self.ids.append(self.rig.submit(wish))
             self.rig.work()
 
-        @rule(which=PICK, body=WISHES | st.sampled_from(["thanks", "get me a human"]))
+        @rule(which=PICK, body=WISHES | st.sampled_from(["thanks", "get me a human", "News?"]))
         def write_again(self, which, body):
             intake.add_message(self.rig.desk, self.ids[which % len(self.ids)], body, source="t")
 
@@ -91,10 +127,25 @@ def test_money_and_tickets_are_never_lost(tmp_path):
                 review.decide(self.rig.desk, approval.id, approve=approve, by="ana")
             self.rig.work()
 
-        @rule(which=PICK, action=st.sampled_from([review.resolve, review.release]))
+        @rule(which=PICK, action=st.sampled_from(ACTIONS))
         def act(self, which, action):
             with suppress(Conflict):
                 action(self.rig.desk, self.ids[which % len(self.ids)], by="ana")
+
+        @rule(body=st.sampled_from(["News?", "get me a human"]), action=st.sampled_from(ACTIONS))
+        def cross_the_waiting_requests(self, body, action):
+            """Chance alone seldom picks a ticket that waits for an approval."""
+            for ticket in self.tickets():
+                if ticket.status == "needs_approval":
+                    intake.add_message(self.rig.desk, ticket.id, body, source="t")
+                    self.rig.work()
+                    with suppress(Conflict):
+                        action(self.rig.desk, ticket.id, by="ana")
+            self.rig.work()
+
+        @rule(limit=st.sampled_from([0, 50, 100]), kind=st.sampled_from(KINDS))
+        def change_config(self, limit, kind):
+            self.rig.configure(kind, refunds={"auto_approve_up_to": limit})
 
         @rule()
         def settle_truthfully(self):
@@ -134,8 +185,18 @@ def test_money_and_tickets_are_never_lost(tmp_path):
             for refund in self.rig.select(select(Refund)):
                 assert refund.check_at or OWNERS.get(refund.status) != "deskhand"
 
+        @invariant()
+        def no_proposal_is_dropped(self):
+            """Told from the journal, and not from the marks that the engine keeps for itself."""
+            for ticket in self.tickets():
+                steps = reading.steps(self.rig.desk, ticket.id).items
+                reached.update(step.name for step in steps if step.kind == "approval")
+                if ticket.status not in ACTIVE and not ticket.waits_for:
+                    assert undecided(steps) == {}
+
     options = settings(
         max_examples=25, stateful_step_count=20, suppress_health_check=list(HealthCheck)
     )
     run_state_machine_as_test(Shop, settings=options)
     assert reached >= {"paid", "pending", "failed", "needs_approval", "escalated", "resolved"}
+    assert reached >= {"put_back", "rejected"}

@@ -52,7 +52,7 @@ def test_slices_cannot_pass_the_limit(rig):
     ticket = rig.run(refund(item_ids=["lamp"]), refund(item_ids=["mug"]))
     assert (ticket.status, rig.paid()) == ("needs_approval", ["60.00"])
     assert "Refunded: 60.00 USD" in replies(ticket)[0]
-    assert "No other refund" in replies(ticket)[0] and "No refund" not in replies(ticket)[0]
+    assert "under review" in replies(ticket)[0] and "No refund" not in replies(ticket)[0]
 
 
 def test_on_the_file_shop_a_person_pays_and_only_then_is_money_called_sent(rig):

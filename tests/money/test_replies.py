@@ -72,7 +72,7 @@ def test_an_earlier_runs_refund_may_be_repeated(rig):
 )
 def test_code_has_the_last_word_in_a_language_it_cannot_read(rig, proposal):
     [reply] = replies(rig.run(proposal, "Votre remboursement est parti."))
-    assert reply.split("\n\n")[1] == "No refund has been made so far."
+    assert reply.split("\n\n")[1] == "No refund has been made for this request."
 
 
 def test_a_paid_refund_is_told_even_if_the_run_then_fails(rig):

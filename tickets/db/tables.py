@@ -232,12 +232,21 @@ class Approval(SQLModel, table=True):
     edited: bool = False
     status: str = "pending"
     used: bool = False
+    # It ended with no decision, so its request is still open.
+    set_aside: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+    # An operator rejected it, and the customer has yet to be told.
+    untold: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
     note: str | None = _text(None)
     decided_by: str | None = None
     decided_at: datetime | None = None
     created_at: datetime = Field(default_factory=now)
     # Earlier than `created_at` if it has kept the place of a voided one.
     queued_at: datetime = Field(default_factory=now)
+
+    @property
+    def is_request(self) -> bool:
+        """Whether it asks an operator to allow something, and is no mere draft or question."""
+        return self.approver == "operator" and not self.draft_of
 
 
 class Refund(SQLModel, table=True):
@@ -254,7 +263,7 @@ class Refund(SQLModel, table=True):
     order_id: str = _text()
     order_key: str = Field(sa_type=Text, index=True)
     email: str
-    # Stands in for an erased address while the row counts towards its daily budget.
+    # Of its mailbox, for the daily budget, if the address is an alias or has been erased.
     email_digest: str | None = None
     amount: Decimal = Field(sa_type=Money(4))
     currency: str

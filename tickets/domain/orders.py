@@ -25,6 +25,18 @@ def same_address(one: str | None, other: str | None) -> bool:
     return bool(one and other and one.strip().lower() == other.strip().lower())
 
 
+def mailbox(email: str) -> str:
+    """One name for the addresses that anybody can make of their own: `+tags`, and Gmail's dots.
+
+    It is for budgets. It never shows that an order is somebody's.
+    """
+    local, _, host = email.strip().lower().rpartition("@")
+    local = local.partition("+")[0] or local
+    if host in ("gmail.com", "googlemail.com"):
+        return f"{local.replace('.', '')}@gmail.com"
+    return f"{local}@{host}"
+
+
 class _Record(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True)
 

@@ -13,13 +13,14 @@ from tickets.policy import Judgement
 from tickets.runs.briefing import Briefing
 
 _ENDINGS = ("reply", "escalation", "restart", "superseded")
+_PUT_BACK = ("approval", "put_back")
 
 
 @dataclass(frozen=True)
 class RecordedRun:
     number: int
     steps: Sequence[Step]
-    """From its briefing up to the next run's."""
+    """From its briefing up to the next run's, and again from where a request of its is put back."""
 
     @property
     def start(self) -> Step:
@@ -40,7 +41,8 @@ class RecordedRun:
     @property
     def ending(self) -> Step | None:
         """None for a run that is still open, or that an operator's action ended."""
-        for step in self.steps:
+        reopened = (n for n, s in enumerate(self.steps) if (s.kind, s.name) == _PUT_BACK)
+        for step in self.steps[max(reopened, default=0) :]:
             if step.kind in _ENDINGS or (step.kind, step.data.get("source")) == ("route", "agent"):
                 return step
             if step.run_id != self.start.run_id and step.kind != "approval":
@@ -72,9 +74,13 @@ class Recording:
 
     @cached_property
     def runs(self) -> list[RecordedRun]:
-        starts = [index for index, step in enumerate(self.steps) if step.kind == "start"]
-        spans = zip(starts, (*starts[1:], len(self.steps)), strict=False)
-        return [RecordedRun(n, self.steps[a:b]) for n, (a, b) in enumerate(spans, 1)]
+        steps: dict[str | None, list[Step]] = {}
+        current: list[Step] = []
+        for step in self.steps:
+            if step.kind == "start" or (step.kind, step.name) == _PUT_BACK:
+                current = steps.setdefault(step.run_id, [])
+            current.append(step)
+        return [RecordedRun(number, own) for number, own in enumerate(steps.values(), 1)]
 
 
 def read_recording(session: Session, ticket_id: str) -> Recording:

@@ -15,7 +15,7 @@ from tickets.config.load import Config
 from tickets.db.tables import Approval, Refund, Step, Ticket
 from tickets.domain.calls import fingerprint
 from tickets.domain.errors import InputError
-from tickets.domain.orders import order_key
+from tickets.domain.orders import mailbox, order_key
 from tickets.domain.refunds import RefundStatus
 from tickets.evaluation.rejudging import Fate, Ruling, recorded, rejudged
 from tickets.policy import Judgement
@@ -117,7 +117,7 @@ def reprice(
             continue
         judgement = Judgement.model_validate(data)
         facts, key, order = judgement.facts, judgement.key, judgement.facts.order
-        email, row = str(facts.customer.email).lower(), rows.get(key)
+        email, row = mailbox(str(facts.customer.email)), rows.get(key)
         while waiting and rows[waiting[0]].at < facts.now:
             other = rows[other_key := waiting.popleft()]
             if not (other.failed or other_key in replaced):
@@ -191,7 +191,7 @@ def _ledger(session: Session, since: datetime) -> dict[str, _Row]:
     return {
         row.id: _Row(
             row.created_at,
-            row.email,
+            mailbox(row.email),
             row.amount,
             row.currency,
             failed=row.status == RefundStatus.FAILED,

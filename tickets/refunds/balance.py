@@ -1,6 +1,5 @@
 """What is left on an order, from the shop's figures and our ledger."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -13,7 +12,7 @@ from tickets.db.tables import Refund, Ticket
 from tickets.domain.clock import now
 from tickets.domain.orders import Order, order_key
 from tickets.domain.refunds import RefundStatus
-from tickets.policy import Facts
+from tickets.policy import Facts, items_refunded
 from tickets.shops.base import Shop, ShopRefund, customer_order, customer_orders, not_found
 
 
@@ -76,12 +75,14 @@ def locked_facts(
             unexplained -= row.amount
     listed = sum(e.amount for e in reading.listed if not any(is_row(e, row) for row in rows))
     others = max(unexplained, listed, floor)
+    units, parts = items_refunded(order, ((row.item_ids, row.amount) for row in rows))
     facts = Facts(
         now=now(),
         customer=ticket.customer,
         order=order,
         left=order.total - ours - others,
-        units_refunded=Counter(item for row in rows for item in row.item_ids),
+        units_refunded=units,
+        part_refunded=parts,
         cancelled=any(row.cancel for row in rows),
     )
     return facts, max(floor, Decimal(listed), order.refunded - ours)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
-from tickets import approvals, conversation, journal, ledger, policy
+from tickets import approvals, journal, ledger, open_requests, policy
 from tickets.config.schema import Approver
 from tickets.db.database import lock
 from tickets.db.lookups import Lookup
@@ -22,7 +22,6 @@ from tickets.refunds import balance, record, send
 from tickets.retry import Caller
 from tickets.services import Services
 from tickets.stops import Park, Superseded
-from tickets.text.order_ids import find_order_ids
 
 _EVIDENCE = {"status", "total", "items", "placed_at", "delivered_at", "caution"}
 _JUDGED = Lookup(select(Step).filter_by(run_id=bindparam("run"), kind="proposal"))
@@ -48,6 +47,7 @@ class Request:
     approval: Approver | None
     by_rules: bool
     named_sums: Collection[Decimal]
+    named_orders: Collection[str]
     conditional: bool
     woken: bool
     held: bool
@@ -86,20 +86,19 @@ async def propose(services: Services, caller: Caller, request: Request) -> Refun
 async def _attempt(services: Services, caller: Caller, request: Request) -> Refund:
     lease, desk, order_id = caller.lease, services.desk, request.proposal.order_id
 
-    def earlier(session: Session, ticket: Ticket) -> tuple[Sequence[Refund], bool] | None:
-        """The order's rows and whether it is a guess, or None if this one is already reserved."""
+    def earlier(session: Session, ticket: Ticket) -> Sequence[Refund] | None:
+        """The order's rows, or None if this one is already reserved."""
         if ledger.by_key(session, request.key):
             return None
-        if ticket.stale:
-            raise Superseded
+        _give_way(session, ticket, request)
         if request.held:
             approvals.granted(session, request.key)  # A no stands even while the shop is down.
-        key = order_key(order_id)
-        return ledger.on_orders(session, ticket, [key]), key not in _named(session, ticket)
+        return ledger.on_orders(session, ticket, [order_key(order_id)])
 
     sender = send.recover
-    if known := await lease.read(earlier):
-        (ours, guessed), email = known, lease.ticket.email
+    if (ours := await lease.read(earlier)) is not None:
+        email = lease.ticket.email
+        guessed = order_key(order_id) not in map(order_key, request.named_orders)
         async with caller.in_time():
             reading = await balance.read_order(
                 services.shop, email, order_id, ours, guessed=guessed
@@ -128,10 +127,10 @@ async def _attempt(services: Services, caller: Caller, request: Request) -> Refu
     return await lease.write(store)
 
 
-def _named(session: Session, ticket: Ticket) -> set[str]:
-    """The keys of the orders that the customer has named."""
-    said = [m.body for m in conversation.messages(session, ticket.id) if m.author == "customer"]
-    return set(map(order_key, find_order_ids("\n".join((ticket.subject or "", *said)))))
+def _give_way(session: Session, ticket: Ticket, request: Request) -> None:
+    """To a new message. What was held is first stored as a request, so that it is not dropped."""
+    if ticket.stale and (not request.held or approvals.of_action(session, request.key)):
+        raise Superseded
 
 
 def _reserve(
@@ -141,8 +140,7 @@ def _reserve(
 
     A no is returned, not raised, so that the record of it commits.
     """
-    if ticket.stale:
-        raise Superseded
+    _give_way(session, ticket, request)
     granted = approvals.granted(session, request.key)
     proposal, order, rules = request.proposal, reading.order, desk.settings.refunds
     if consent := granted.get("operator") or granted.get("customer"):
@@ -151,7 +149,7 @@ def _reserve(
         proposal = proposal.model_copy(update={"amount": consent.amount})
     judged = _JUDGED.all(session, run=ticket.run_id)
     facts, by_others = balance.locked_facts(session, ticket, reading)
-    others = approvals.on_order(session, order_key(order.id))
+    others = approvals.on_order(session, order_key(order.id), ticket.id)
     facts = _with_limits(session, desk, ticket, request, facts, others)
     verdict = policy.judge(proposal, facts, rules)
     confirm = request.approval == "customer" and ticket.verified and not granted
@@ -182,6 +180,7 @@ def _reserve(
             "amount": str(verdict.amount),
             "currency": order.currency,
         }
+        limit = None if confirm else facts.lowered_to
         wanted = Approval(
             ticket_id=ticket.id,
             action=request.key,
@@ -189,7 +188,7 @@ def _reserve(
             tool=request.tool,
             arguments=arguments,
             reasons=[] if confirm else list(verdict.reasons),
-            amount=verdict.amount,
+            amount=min(verdict.amount, limit or verdict.amount),
             order_key=order_key(order.id),
             evidence={
                 **order.model_dump(mode="json", include=_EVIDENCE),
@@ -199,9 +198,14 @@ def _reserve(
             },
         )
         return approvals.request(session, ticket, wanted)
+    if ticket.stale:
+        raise Superseded
     for approval in granted.values():
         approval.used = True
-    status = RefundStatus.AWAITING_RETURN if verdict.return_first else RefundStatus.SENDING
+    # The operator was told that it waits for the goods, whatever amount they then typed.
+    promised = "operator" in granted and granted["operator"].evidence.get("return_first")
+    waits = verdict.return_first or promised
+    status = RefundStatus.AWAITING_RETURN if waits else RefundStatus.SENDING
     ticket.revise(AGENT)
     by = granted["operator"].decided_by if "operator" in granted else None
     row = record.Entry(request.key, order, proposal, verdict.amount, by_others, by)
@@ -237,10 +241,12 @@ def _with_limits(
     # Every refund of the shop passes this lock, so as little as possible is done under it.
     lock(session, "budgets")
     standing = ledger.standing(session, ticket, order_key(facts.order.id), desk.settings.refunds)
+    own = [approval for approval in others if approval.ticket_id == ticket.id]
     return replace(
         facts,
         **standing._asdict(),
-        rejected_before=any(a.status == "rejected" and a.ticket_id == ticket.id for a in others),
+        rejected_before=any(approval.status == "rejected" for approval in own),
+        lowered_to=open_requests.lowered_to(approval for approval in own if approval.set_aside),
         proposed_elsewhere=any(approval.status == "pending" for approval in others),
         woken=request.woken,
         following_up=request.conditional or ticket.follow_at is not None,

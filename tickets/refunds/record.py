@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from sqlmodel import Session
 
-from tickets import conversation, deadlines, handover, ledger, lifecycle
+from tickets import conversation, deadlines, handover, ledger, lifecycle, open_requests
 from tickets.db.tables import Approval, Refund, Ticket
 from tickets.desk import Desk
 from tickets.domain.errors import NotFound
@@ -45,6 +45,7 @@ def reserve(
         order_id=order.id,
         order_key=order_key(order.id),
         email=str(ticket.email_key),
+        email_digest=ledger.alias_digest(str(ticket.email_key)),
         amount=entry.amount,
         currency=order.currency,
         reason=proposal.reason,
@@ -58,8 +59,12 @@ def reserve(
     session.add(refund)
     ledger.mark(session, ticket, refund, Outcome(RefundStatus(refund.status)), desk.settings)
     since = f"Since this was proposed, {spell(refund.amount, refund.currency)} was refunded."
+    own = (approval for approval in others if approval.ticket_id == ticket.id)
+    paid = proposal.model_copy(update={"order_id": order.id, "amount": entry.amount})
+    open_requests.close(replaced := open_requests.replaced_by(own, paid))
+    ticket.unpaid &= not replaced
     for rival in others:
-        if rival.status == "pending" and not ticket.simulated:
+        if (rival.status == "pending" or rival.set_aside) and not ticket.simulated:
             rival.reasons = [*rival.reasons, since]
     return refund
 

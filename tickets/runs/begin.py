@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sqlmodel import Session
 
-from tickets import conversation, journal, queues
+from tickets import conversation, journal, open_requests, queues
 from tickets import lease as leases
 from tickets.config.load import Config
 from tickets.db.tables import Message, Step, Ticket
@@ -36,6 +36,8 @@ class _Opening:
     ticket: Ticket
     messages: Sequence[Message]
     corrected_at: datetime | None
+    has_request: bool
+    """A request for an operator has been set aside, and is still open."""
 
     @property
     def unread(self) -> list[Message]:
@@ -115,14 +117,17 @@ def _look(session: Session, ticket: Ticket) -> Found:
         return Escalate(Reason.ERROR, f"Its worker stopped {times} without finishing a step.")
     if ticket.staffed:
         return Escalate(Reason.OPERATOR, "A person has this conversation in the helpdesk.")
+    if ticket.assignee:
+        return Escalate(Reason.OPERATOR, f"{ticket.assignee} has claimed this ticket.")
     if ticket.run_id:
         try:
             return journal.replayable(session, ticket.run_id)
         except PermanentError as error:
             return Escalate(Reason.ERROR, f"It cannot be resumed: {error}.")
     messages = conversation.messages(session, ticket.id)
+    has_request = bool(ticket.screened and open_requests.set_aside(session, ticket))
     # The lease keeps its own ticket up to date, and this one must stay as it was read.
-    return _Opening(copy(ticket), messages, choosing.corrected_at(session))
+    return _Opening(copy(ticket), messages, choosing.corrected_at(session), has_request)
 
 
 def _screen(config: Config, opening: _Opening) -> Escalate | None:
@@ -140,8 +145,8 @@ async def _choose(services: Services, opening: _Opening, *, may_ask: bool) -> Ch
     """None if there is nothing new to choose by."""
     ticket, unread = opening.ticket, opening.unread
     if ticket.type in services.desk.config.types:
-        # A follow-up must wake with the tools of the type that set it.
-        if not unread or ticket.follow_note is not None:
+        # A follow-up or an open request needs the tools of the type that began it.
+        if not unread or ticket.follow_note is not None or opening.has_request:
             return None
         if not ticket.screened and len(unread) == 1:
             return Choice(ticket.type, {"source": "given", "message": unread[0].id})

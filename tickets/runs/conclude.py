@@ -5,12 +5,23 @@ from decimal import Decimal
 
 from sqlmodel import Session
 
-from tickets import approvals, conversation, drafts, handover, journal, ledger, lifecycle, posting
+from tickets import (
+    approvals,
+    conversation,
+    drafts,
+    handover,
+    journal,
+    ledger,
+    lifecycle,
+    open_requests,
+    posting,
+)
 from tickets.config.load import Config
 from tickets.db.tables import Approval, Ticket
 from tickets.desk import Desk
 from tickets.domain.clock import now
 from tickets.domain.money import spell
+from tickets.domain.refunds import Proposal
 from tickets.domain.tickets import AGENT, Reason, Status
 from tickets.stops import Answer, Escalate, Later, Park, Requeue, Reroute, Stop
 
@@ -37,6 +48,8 @@ def conclude(session: Session, desk: Desk, ticket: Ticket, stop: Stop) -> None:
     elif isinstance(stop, Park) and not ticket.stale:
         _park(session, desk, ticket, stop.approval)
     else:
+        if isinstance(stop, Park) and stop.approval.is_request:
+            _store(session, ticket, stop.approval)  # The next run may not think of it again.
         journal.record(session, ticket, "superseded", "new_message")
         handover.end_run(session, ticket, "customer")
         lifecycle.move(session, desk, ticket, Status.QUEUED, desk.settings.worker.burst_seconds)
@@ -55,6 +68,10 @@ def _again(session: Session, desk: Desk, ticket: Ticket) -> None:
 
 def _escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> None:
     """A refund that the run was still trying for has now not been made."""
+    if stop.reason == Reason.OPERATOR:
+        handover.end_run(session, ticket, "deskhand")
+        if open_requests.put_back(session, desk, ticket):
+            return
     steps = [step for step in journal.steps(session, ticket.id) if step.run_id == ticket.run_id]
     calls = [step.data for step in steps if step.kind == "tool"]
     if calls and calls[-1].get("refunds") and calls[-1]["outcome"] == "failed":
@@ -76,7 +93,11 @@ def _answer(session: Session, desk: Desk, ticket: Ticket, answer: Answer) -> Non
     if desk.config.drafts(ticket.type):
         drafts.hold(session, desk, ticket, answer)
     else:
-        conversation.say(session, desk.config, ticket, answer.text)
+        parts = [answer.text]
+        if open_requests.set_aside(session, ticket):
+            parts.append(conversation.passed_on(desk.config, ticket, "under_review"))
+            ticket.unpaid = False
+        conversation.say(session, desk.config, ticket, "\n\n".join(parts))
         drafts.rest(session, desk, ticket, waits=answer.waits)
 
 
@@ -94,15 +115,12 @@ def _later(session: Session, desk: Desk, ticket: Ticket, stop: Later) -> None:
 
 
 def _park(session: Session, desk: Desk, ticket: Ticket, approval: Approval) -> None:
-    session.add(approval)
-    details = {
-        "approval_id": approval.id,
-        "approver": approval.approver,
-        "reasons": approval.reasons,
-    }
-    journal.record(session, ticket, "approval", "pending", details)
+    if approval.approver == "customer" and (older := open_requests.set_aside(session, ticket)):
+        _ask_no_more(session, desk, ticket, approval, older)
+        return
+    _store(session, ticket, approval)
     if approval.amount is not None:
-        ticket.unpaid = approval.approver == "operator"  # A question says so itself.
+        ticket.unpaid = False  # The message says as much.
     conversation.say(session, desk.config, ticket, _wording(desk.config, ticket, approval))
     if approval.approver == "operator":
         reasons = "".join(f"\n- {reason}" for reason in approval.reasons)
@@ -110,6 +128,38 @@ def _park(session: Session, desk: Desk, ticket: Ticket, approval: Approval) -> N
         posting.request(session, desk, ticket, note)
     status = Status.WAITING if approval.approver == "customer" else Status.NEEDS_APPROVAL
     lifecycle.move(session, desk, ticket, status)
+
+
+def _store(session: Session, ticket: Ticket, approval: Approval) -> None:
+    """It takes the place, in the queue too, of the requests that it stands for."""
+    new = approval.tool if approval.amount is None else Proposal.model_validate(approval.arguments)
+    replaced = open_requests.replaced_by(open_requests.set_aside(session, ticket), new)
+    open_requests.close(replaced)
+    waited = (old.queued_at for old in replaced if old.status != "expired")
+    approval.queued_at = min(waited, default=approval.queued_at)
+    session.add(approval)
+    details = {
+        "approval_id": approval.id,
+        "approver": approval.approver,
+        "reasons": approval.reasons,
+    }
+    journal.record(session, ticket, "approval", "pending", details)
+
+
+def _ask_no_more(
+    session: Session, desk: Desk, ticket: Ticket, question: Approval, older: list[Approval]
+) -> None:
+    """To wait for the customer's answer would keep an open request out of the queue."""
+    wanted = approvals.describe(question)
+    if wanted not in map(approvals.describe, older):
+        detail = f"The agent would ask the customer about {wanted}, but an earlier request is open."
+        _escalate(session, desk, ticket, Escalate(Reason.AGENT_REQUEST, detail))
+        return
+    journal.record(session, ticket, "superseded", "open_request")
+    handover.end_run(session, ticket, "deskhand")
+    open_requests.put_back(session, desk, ticket)
+    text = conversation.passed_on(desk.config, ticket, "under_review")
+    conversation.say(session, desk.config, ticket, text)
 
 
 def _wording(config: Config, ticket: Ticket, approval: Approval) -> str:

@@ -94,6 +94,7 @@ class CallContext:
             approval=self._approval,
             by_rules=run.steps[self._position.partition(".")[0]].name == "rules",
             named_sums=run.briefing.named_sums,
+            named_orders=run.briefing.named_orders,
             conditional=run.briefing.conditional,
             woken=run.briefing.woken,
             held=held,

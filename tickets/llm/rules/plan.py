@@ -174,6 +174,8 @@ class Plan:
             return self.say("done")
         if "The customer said no" in result:
             return self.say("left_as_is", **order)
+        if "An operator rejected" in result:
+            return self.say("sorry")  # Code adds the decision and its reason.
         raise self._escalate(result)
 
     def _share(self, order: dict[str, Any]) -> dict[str, Any]:
