@@ -132,6 +132,7 @@ class _Replayer:
         changed = [w for n, w in _SEEN_BY_THE_MODEL.items() if getattr(was, n) != getattr(now, n)]
         report.changed += changed
         spares = [] if self.always_ask else self.config.fallbacks(now.type, now.model)[1:]
+        older = any("extra_body" not in s.data["request"] for s in run.turns if "request" in s.data)
         for step in run.turns:
             name = step.data["fallback"] if step.data.get("fallback") in spares else now.model
             model = models[name]
@@ -143,7 +144,7 @@ class _Replayer:
             today = {**addressed(model, settings), "name": model.label}
             # Only a change to the config asks a model. A release's new default does not.
             typed = model.model_fields_set | self.config.types[now.type].model_fields_set
-            ours = () if "extra_body" in sent or step.name == "rules" else _NEW_DEFAULTS - typed
+            ours = _NEW_DEFAULTS - typed if older and model.protocol != "rules" else ()
             sent = {**sent, "name": step.name}
             same = all(sent.get(key, new) == new for key, new in today.items() if key not in ours)
             other = self.always_ask or not same
