@@ -61,10 +61,5 @@ def _need(session: Session, ticket: Ticket) -> tuple[str | None, datetime, bool]
         return "draft" if approval.draft_of else "approval", approval.queued_at, renewed
     if ticket.status in ACTIVE and ticket.waits_for is None:
         return None, now(), False
-    if ticket.staffed and ticket.status == Status.WAITING:
-        # An answer in the helpdesk voids an approval, but decides nothing.
-        undecided = select(Approval.queued_at).filter_by(ticket_id=ticket.id, set_aside=True)
-        if since := session.exec(undecided).first():
-            return Reason.OPERATOR, since, True
     statuses = {row.status for row in ledger.of_ticket(session, ticket.id)}
     return next((need for status, need in _OWED.items() if status in statuses), None), now(), False

@@ -6,7 +6,16 @@ from datetime import datetime
 from sqlalchemy import BindParameter, bindparam
 from sqlmodel import Session, col, or_, select
 
-from tickets import approvals, deadlines, handover, journal, ledger, lifecycle, queues
+from tickets import (
+    approvals,
+    deadlines,
+    handover,
+    journal,
+    ledger,
+    lifecycle,
+    open_requests,
+    queues,
+)
 from tickets.db.database import after_commit
 from tickets.db.lookups import Lookup
 from tickets.db.tables import Approval, Ticket
@@ -63,7 +72,7 @@ def ring_timers(session: Session, desk: Desk) -> None:
             deadlines.alert(session, desk, ticket, "is overdue")
         elif any(row.status in OWNERS for row in ledger.of_ticket(session, ticket.id)):
             deadlines.refresh(session, desk, ticket)
-        else:
+        elif not open_requests.put_back(session, desk, ticket):
             journal.record(session, ticket, "closed", "no_answer")
             handover.end_run(session, ticket, "deskhand")
             handover.let_go(session, ticket)
