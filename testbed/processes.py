@@ -1,6 +1,8 @@
 """deskhand's own processes, started as an operator would."""
 
 import os
+import re
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -9,7 +11,7 @@ from pathlib import Path
 import httpx2
 import psutil
 
-from testbed.servers import free_port, until
+from testbed.servers import until
 
 API_KEY = "testbed-api-key"
 ROOT = Path(__file__).parent.parent
@@ -26,10 +28,9 @@ class Deployment:
             "DESKHAND_BROKER_URL": broker_url,
             "DESKHAND_API_KEY": API_KEY,
             "PYTHONPATH": str(ROOT),
+            "PYTHONFAULTHANDLER": "1",
         }
-        self._port = free_port()
         self.api = httpx2.Client(
-            base_url=f"http://127.0.0.1:{self._port}",
             headers={"Authorization": f"Bearer {API_KEY}"},
             timeout=60,
         )
@@ -48,8 +49,23 @@ class Deployment:
         return process
 
     def serve(self) -> subprocess.Popen[bytes]:
-        process = self.start("-m", "tickets", "serve", "--port", str(self._port))
-        until(lambda: self.api.get("/readyz").is_success, httpx2.TransportError)
+        """On a port that it picks itself, so that nothing can take the port while it starts."""
+        process = self.start("-m", "tickets", "serve", "--port", "0")
+
+        def ready() -> bool:
+            if process.poll() is not None:
+                raise ChildProcessError(f"serve exited with {process.returncode}")
+            if found := re.search(r"Serving on (\S+)", self.log(process)):
+                self.api.base_url = found[1]
+            return bool(found and self.api.get("/readyz").is_success)
+
+        try:
+            until(ready, httpx2.TransportError)
+        except (TimeoutError, ChildProcessError) as error:
+            process.send_signal(signal.SIGABRT)  # Python then prints every thread's stack.
+            process.wait()
+            error.add_note(f"The server's log:\n{self.log(process)}")
+            raise
         return process
 
     def worker(self) -> subprocess.Popen[bytes]:

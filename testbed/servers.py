@@ -94,9 +94,10 @@ class Postgres:
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait()
 
-    def new_database(self) -> str:
+    def new_database(self, copy_of: str = "template1") -> str:
+        """`copy_of` is the URL or name of a database that nobody is connected to."""
         name = f"test_{new_id()}"
-        self._run(f"CREATE DATABASE {name}")
+        self._run(f"CREATE DATABASE {name} TEMPLATE {copy_of.rpartition('/')[2]}")
         return self._url(name)
 
     def close(self) -> None:

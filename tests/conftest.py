@@ -68,19 +68,35 @@ def redis():
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def database_url(request, tmp_path):
-    if request.param == "sqlite":
+def backend(request):
+    return request.param
+
+
+@pytest.fixture
+def database_url(request, backend, tmp_path):
+    """Of a database with no tables."""
+    if backend == "sqlite":
         return f"sqlite:///{tmp_path}/state.db"
     return request.getfixturevalue("postgres").new_database()
+
+
+def migrated(url):
+    with closing(Database(url)) as database:
+        migrate(database)
+    return url
 
 
 @pytest.fixture(scope="session")
 def empty_database(tmp_path_factory):
     """Copying it is much quicker than migrating for each test."""
     path = tmp_path_factory.mktemp("template") / "state.db"
-    with closing(Database(f"sqlite:///{path}")) as database:
-        migrate(database)
+    migrated(f"sqlite:///{path}")
     return path
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres):
+    return migrated(postgres.new_database())
 
 
 def finished(rig):
@@ -97,9 +113,14 @@ def rig(tmp_path, empty_database):
 
 
 @pytest.fixture
-def each_rig(tmp_path, database_url):
+def each_rig(request, backend, tmp_path):
     """The rig on each database."""
-    yield from finished(Rig(tmp_path, database_url))
+    if backend == "sqlite":
+        url = f"sqlite:///{shutil.copy(request.getfixturevalue('empty_database'), tmp_path)}"
+    else:
+        template = request.getfixturevalue("postgres_template")
+        url = request.getfixturevalue("postgres").new_database(template)
+    yield from finished(Rig(tmp_path, url))
 
 
 @pytest.fixture

@@ -5,13 +5,14 @@ import re
 import subprocess
 import sys
 import tomllib
+from contextlib import closing
 
 import pytest
 import trustme
 import typer
 import yaml
 
-from testbed.processes import ROOT
+from testbed.processes import ROOT, Deployment
 from testbed.servers import Redis, free_port
 from testbed.web import Reply, Service
 from tests.conftest import started
@@ -89,3 +90,12 @@ def test_rediss_checks_the_certificate(deskhand, tmp_path, monkeypatch):
         assert "CERTIFICATE_VERIFY_FAILED" in deskhand("check", "--connect", status=1).out
         monkeypatch.setenv("DESKHAND_BROKER_URL", f"{url}?ssl_ca_certs={trusted}")
         assert "broker: ok" in deskhand("check", "--connect").out
+
+
+def test_a_server_that_does_not_start_shows_its_log(tmp_path):
+    with (
+        closing(Deployment(tmp_path, "nonsense")) as live,
+        pytest.raises(ChildProcessError) as info,
+    ):
+        live.serve()
+    assert "DESKHAND_DATABASE_URL" in info.value.__notes__[0]

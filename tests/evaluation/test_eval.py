@@ -40,7 +40,9 @@ def test_success_is_judged_from_the_ledger_and_over_trials(rig, deskhand, write)
     write()
     rig.script(REFUND, "Sorry.", "It is all sorted out.")
     output = deskhand("eval", "s.yaml", "--trials", "2", "--jobs", "1", status=1).out
-    assert all(part in output for part in ("1 of 2 failed", "pass^2", "50% (", " 0% (", "165"))
+    assert all(part in output for part in ("1 of 2 failed", "pass^2", "50% (", " 0% ("))
+    [row] = [line.split() for line in output.splitlines() if line.split()[:1] == ["all"]]
+    assert (row[-3:], "USD" in output) == (["1.5", "165", "0.0000"], True)
     assert ("${HOME}" in str(rig.asked[0]), rig.shop.requests) == (True, [])
 
 

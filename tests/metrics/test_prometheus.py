@@ -169,7 +169,6 @@ def test_prometheus_scrapes_a_server_and_two_workers_and_agrees_with_the_databas
     with (
         closing(Rig(tmp_path, postgres.new_database())) as rig,
         closing(Deployment(tmp_path, rig.database_url, redis.url)) as live,
-        started(Prometheus, aim(folder, live.api.base_url.port, ports)) as prometheus,
     ):
         key = manage.create_key(rig.desk, "prometheus", [Right.READ], None, by="test")
         (folder / "deskhand.key").write_text(f"{key}\n")
@@ -184,6 +183,8 @@ def test_prometheus_scrapes_a_server_and_two_workers_and_agrees_with_the_databas
         live.environment["DESKHAND_METRICS_PORT"] = str(ports[1])
         live.start("-m", "celery", "-A", "worker", "worker")
         live.serve()
+        config = aim(folder, live.api.base_url.port, ports)
+        prometheus = rig.cleanup.enter_context(started(Prometheus, config))
 
         def submit(word):
             kind = "sales" if word == "delta" else "support"

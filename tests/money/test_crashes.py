@@ -38,9 +38,12 @@ class Crash:
 
         @contextmanager
         def write(single=False):
-            with sound() as session:  # So that a single statement can be lost too.
-                yield session
+            if single:  # It commits itself, so it can be lost only before it is sent.
                 self.pass_a_point()
+            with sound(single=single) as session:
+                yield session
+                if not single:
+                    self.pass_a_point()
             self.pass_a_point()
 
         if not self.happened:

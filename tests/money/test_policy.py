@@ -132,6 +132,14 @@ def test_no_proposal_gets_past_what_is_left(amount, left, items):
     assert found.amount == round(found.amount, 2)
 
 
+@given(cents=st.integers(1, 10_000), left=st.integers(0, 10_000))
+def test_an_amount_is_refused_exactly_when_it_is_more_than_is_left(cents, left):
+    found = verdict({"amount": Decimal(cents) / 100}, {"left": Decimal(left) / 100})
+    assert (found.decision == "refuse", found.amount * 100) == (
+        (True, 0) if cents > left else (False, cents)
+    )
+
+
 def test_a_line_that_does_not_divide_evenly_comes_to_what_was_paid():
     line = Item.of_line(id="pen", name="Pen", quantity=3, paid=Decimal("10.00"), currency="USD")
     one_by_one = [

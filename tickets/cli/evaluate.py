@@ -48,7 +48,7 @@ def evaluate(options: Options) -> int:
     trials, skipped = asyncio.run(_play_all(config, options))
     _write(options.junit, scores.junit(trials, skipped))
     if not options.as_json:
-        _report(trials, options.trials)
+        _report(trials, options.trials, config.settings.cost_currency)
     if skipped:
         err.print(f"{len(skipped)} scenarios were skipped, because they need a language model.")
     return int(any(trial.failures for trial in trials))
@@ -137,7 +137,7 @@ def _as_json(trial: Trial) -> str:
     return json.dumps(record, ensure_ascii=False)
 
 
-def _report(trials: Sequence[Trial], times: int) -> None:
+def _report(trials: Sequence[Trial], times: int, currency: str) -> None:
     for name, group in scores.by_scenario(trials).items():
         if failed := [trial for trial in group if trial.failures]:
             out.rule(
@@ -149,7 +149,8 @@ def _report(trials: Sequence[Trial], times: int) -> None:
     groups = {tag: [trial for trial in trials if tag in trial.scenario.tags] for tag in tags}
     rates = ["pass^1", *([f"pass^{times}"] if times > 1 else [])]
     rows = (_row(name, group, len(rates)) for name, group in [*groups.items(), ("all", trials)])
-    out.print(display.table(["", "Scenarios", *rates, "Turns", "Tokens", "Cost"], rows, whole=4))
+    columns = ["", "Scenarios", *rates, "Turns", "Tokens", f"Cost {currency}"]
+    out.print(display.table(columns, rows, whole=4))
     passed = sum(not trial.failures for trial in trials)
     out.print(
         f"{passed} of {len(trials)} trials passed. Intervals are 95%, and means are per trial."
@@ -172,11 +173,9 @@ def _row(name: str, trials: Sequence[Trial], rates: int) -> list[object]:
         "{:.0%} ({:.0%} to {:.0%})".format(rate, *scores.interval(rate, count))
         for rate in scores.pass_rates(trials)[:rates]
     ]
-    tickets = [trial.ticket for trial in trials if trial.ticket]
-    cost = sum((ticket.cost for ticket in tickets), Decimal(0)) / len(trials)
-    currency = tickets[0].cost_currency if tickets else ""
+    cost = sum((trial.ticket.cost for trial in trials if trial.ticket), Decimal(0)) / len(trials)
     turns, tokens = fmean(t.turns for t in trials), fmean(t.tokens for t in trials)
-    return [name, count, *shown, f"{turns:.1f}", f"{tokens:,.0f}", f"{cost:.4f} {currency}"]
+    return [name, count, *shown, f"{turns:.1f}", f"{tokens:,.0f}", f"{cost:.4f}"]
 
 
 def _write(path: Path | None, content: bytes) -> None:
