@@ -21,6 +21,8 @@ class Remote(Protocol):
     """Its section under `helpdesks`, with the tag `needs-human` and the team 7 if it has such."""
     faults: list[Fault]
     """Each try to post a public reply uses up the first of these."""
+    stamp: datetime | None
+    """While set, it is the time that people's messages and changes bear."""
 
     def customer_writes(
         self,

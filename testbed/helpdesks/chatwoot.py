@@ -21,6 +21,7 @@ Json = dict[str, Any]
 ACCOUNT, TEAM, SECRET = 1, 7, "chatwoot-webhook-secret"
 BOT = {"id": 1, "name": "deskhand", "type": "agent_bot"}
 USER = {"id": 2, "name": "Sam", "email": "sam@shop.example", "type": "user"}
+COLLEAGUE = {"id": 3, "name": "Bo", "email": "bo@shop.example", "type": "user"}
 TYPES = ["incoming", "outgoing", "activity", "template"]
 _BOTS_MAY = {"POST messages", "POST toggle_status", "POST assignments"}
 _NEWER_BOTS_MAY = {"GET ", "GET labels", "POST labels"}
@@ -41,6 +42,7 @@ class Conversation:
     team: int | None = None
     assignee: Json | None = None
     messages: list[Json] = field(default_factory=list)
+    created_at: float = field(default_factory=time.time)
     updated_at: float = 0
 
     @property
@@ -53,6 +55,9 @@ class Conversation:
 
     def shown(self, *, webhook: bool) -> Json:
         meta = {"sender": {**self.contact, "type": "contact"}, "hmac_verified": self.verified}
+        if self.assignee:
+            kind = "AgentBot" if self.assignee is BOT else "User"
+            meta |= {"assignee": self.assignee, "assignee_type": kind}
         channel = {"channel": "Channel::Email" if self.by_mail else "Channel::WebWidget"}
         return {
             "id": self.id,
@@ -62,6 +67,7 @@ class Conversation:
             "additional_attributes": {"mail_subject": "My order"} if self.by_mail else {},
             "messages": [{**_listed(self.messages[-1]), "account_id": ACCOUNT}],
             "last_activity_at": int(self.active_at),
+            "created_at": int(self.created_at),
             "updated_at": self.updated_at,
             **({"meta": meta, **channel} if webhook else {"meta": meta | channel}),
         }
@@ -81,6 +87,9 @@ class FakeChatwoot(Service):
             **({"user_token": "user-token"} if user_token else {}),
         }
         self.faults: list[Fault] = []
+        self.stamp: datetime | None = None
+        self.auto_assigns = False
+        """An unassigned conversation is given to somebody when it gets a team or is opened."""
         self.before_june_2026 = False
         """Bots may not read a conversation or its labels."""
         self.conversations: dict[str, Conversation] = {}
@@ -134,6 +143,27 @@ class FakeChatwoot(Service):
     def staff_solves(self, conversation: str) -> None:
         self.set_status(conversation, "resolved")
 
+    def staff_assigns(self, conversation: str, user: int = 2) -> None:
+        """The conversation is made a minute older, as if tests ran at a human pace."""
+        self.conversations[conversation].created_at -= 60
+        self.assign(conversation, {each["id"]: each for each in (BOT, USER, COLLEAGUE)}[user])
+
+    def rule_assigns(self, conversation: str) -> None:
+        """An automation rule runs as a job, after the first message's webhook was made."""
+        self.assign(conversation, USER)
+
+    def assign(self, conversation: str, assignee: Json) -> None:
+        with self._lock:
+            held = self.conversations[conversation]
+            ids = {
+                "previous_value": held.assignee and held.assignee["id"],
+                "current_value": assignee["id"],
+            }
+            held.assignee = assignee
+            self.add(conversation, "activity", f"Assigned to {assignee['name']}")
+            event = {"event": "conversation_updated", "changed_attributes": [{"assignee_id": ids}]}
+            self._queue(held.shown(webhook=True) | event)
+
     def add(
         self,
         conversation: str,
@@ -147,7 +177,7 @@ class FakeChatwoot(Service):
         with self._lock:
             held = self.conversations[conversation]
             self._last_id += 1
-            held.updated_at = at.timestamp() if at else time.time()
+            held.updated_at = (at or self.stamp or datetime.now(UTC)).timestamp()
             message = {
                 "id": self._last_id,
                 "content": content,
@@ -162,7 +192,7 @@ class FakeChatwoot(Service):
             held.messages.append(message)
             reopened = {"resolved": "pending", "snoozed": "open"}.get(held.status)
             if type == "incoming" and reopened:
-                self.set_status(conversation, reopened, at=at)
+                self._change_status(held, reopened, at)
             if type != "activity" and at is None:
                 self._announce("message_created", held, message)
             return message
@@ -172,11 +202,28 @@ class FakeChatwoot(Service):
             held = self.conversations[conversation]
             if held.status == status:
                 return
-            held.status = status
-            self.add(conversation, "activity", f"Conversation was marked {status}", at=at)
-            named = {"open": ["conversation_opened"], "resolved": ["conversation_resolved"]}
-            for event in [] if at else [*named.get(status, []), "conversation_status_changed"]:
-                self._queue({**held.shown(webhook=True), "event": event})
+            text = f"Conversation was marked {status}"
+            marks = {"activity": {"type": "conversation_status_changed", "status": status}}
+            self.add(conversation, "activity", text, at=at, content_attributes=marks)
+            self._change_status(held, status, at)
+            if status == "open":
+                self._auto_assign(held)
+
+    def _change_status(self, held: Conversation, status: str, at: datetime | None) -> None:
+        """On its own, as when a customer's message reopens it, this leaves no activity."""
+        changed = [{"status": {"previous_value": held.status, "current_value": status}}]
+        held.status = status
+        if at is None:
+            shown = held.shown(webhook=True)
+            if named := {"open": "opened", "resolved": "resolved"}.get(status):
+                self._queue({**shown, "event": f"conversation_{named}"})
+            event = {"event": "conversation_status_changed", "changed_attributes": changed}
+            self._queue(shown | event)
+
+    def _auto_assign(self, held: Conversation) -> None:
+        if self.auto_assigns and not held.assignee:
+            held.created_at -= 60
+            self.assign(str(held.id), USER)
 
     def channel_refuses(self, conversation: str, error: str) -> None:
         """The last message, which Chatwoot had accepted, is not delivered."""
@@ -279,6 +326,7 @@ class FakeChatwoot(Service):
                     held.assignee = USER if body["assignee_id"] == USER["id"] else None
                     return Reply(body=held.assignee)
                 held.team = TEAM if body.get("team_id") == TEAM else None
+                self._auto_assign(held)
                 return Reply(body=held.team and {"id": held.team})
             case "GET labels" | "POST labels":
                 held.labels = body.get("labels", held.labels)

@@ -51,6 +51,7 @@ class Mailbox:
         }
         if security != "none":
             self.config["ca_file"] = str(dovecot.ca_file)
+        self.stamp: datetime | None = None
         self._lock = threading.RLock()
         self._written: dict[str, list[tuple[int, EmailMessage]]] = {}
         """What people wrote in each conversation, and how many mails deskhand had sent by then."""
@@ -70,7 +71,7 @@ class Mailbox:
 
     def deliver(self, raw: bytes, *, at: datetime | None = None, folder: str = "INBOX") -> None:
         with self._lock:
-            self.imap.append(folder, raw, msg_time=at)
+            self.imap.append(folder, raw, msg_time=at or self.stamp)
 
     def customer_writes(
         self,

@@ -27,6 +27,7 @@ class FakeSystem(Service):
         super().__init__()
         self.config: dict[str, Any] = {"kind": "webhook", "url": self.url, "webhook_secret": SECRET}
         self.faults: list[Fault] = []
+        self.stamp: datetime | None = None
         self._verifier = Webhook(SECRET)
         self._ids, self._lock = count(1), threading.Lock()
         self._unsent: list[dict[str, Any]] = []
@@ -113,7 +114,8 @@ class FakeSystem(Service):
 
     def _emit(self, kind: str, **data: object) -> None:
         with self._lock:
-            self._unsent.append({"type": kind, "timestamp": now().isoformat(), "data": data})
+            at = (self.stamp or now()).isoformat()
+            self._unsent.append({"type": kind, "timestamp": at, "data": data})
 
 
 def signed(id: str, body: str, age: float = 0) -> Delivery:

@@ -81,6 +81,7 @@ class FakeZendesk(Service):
             "assignee_id": OWNER,
         }
         self.faults: list[Fault] = []
+        self.stamp: datetime | None = None
         self.page_size = 3
         self.links_to = self.url
         self.exports_per_minute: int | None = None
@@ -147,6 +148,18 @@ class FakeZendesk(Service):
 
     def staff_solves(self, conversation: str) -> None:
         self.change(conversation, status="solved", assignee_id=COLLEAGUE)
+
+    def staff_assigns(self, conversation: str, user: int = COLLEAGUE) -> None:
+        with self._lock:
+            self._apply(self.tickets[conversation], user, {"assignee_id": user}, None, "web")
+
+    def rule_assigns(self, conversation: str) -> None:
+        """A trigger's change is in the audit of the update that fired it, with a via of its own."""
+        with self._lock:
+            ticket = self.tickets[conversation]
+            ticket.fields["assignee_id"] = COLLEAGUE
+            event = self._changed("assignee_id", COLLEAGUE) | {"via": {"channel": "rule"}}
+            ticket.audits[-1]["events"].append(event)
 
     def comment(
         self, id: str, body: str, author: int, *, public: bool = True, channel: str = "web"
@@ -311,11 +324,9 @@ class FakeZendesk(Service):
     ) -> Json:
         fields, when = ticket.fields, at or datetime.now(UTC)
         change = {name: value for name, value in change.items() if fields[name] != value}
-        common = {"author_id": author, "created_at": _iso(when), "via": {"channel": channel}}
-        events = [
-            {"id": next(self._ids), "type": "Change", "field_name": name, "value": value}
-            for name, value in change.items()
-        ]
+        created_at = self.stamp.isoformat(timespec="seconds") if self.stamp else _iso(when)
+        common = {"author_id": author, "created_at": created_at, "via": {"channel": channel}}
+        events = [self._changed(name, value) for name, value in change.items()]
         audit: Json = {
             "id": next(self._ids),
             **common,
@@ -343,7 +354,13 @@ class FakeZendesk(Service):
                 self._announce(fields, "comment_added", {"comment": told})
         if "status" in change and at is None:
             self._announce(fields, "status_changed", {"current": fields["status"].upper()})
+        if "assignee_id" in change and at is None:
+            self._announce(fields, "agent_assignment_changed", {"current": fields["assignee_id"]})
         return audit
+
+    def _changed(self, name: str, value: Any) -> Json:
+        value = str(value) if isinstance(value, int) else value
+        return {"id": next(self._ids), "type": "Change", "field_name": name, "value": value}
 
     def _announce(self, fields: Json, kind: str, event: Json) -> None:
         detail = {name: str(fields[name]) for name in ("id", "subject", "requester_id")}

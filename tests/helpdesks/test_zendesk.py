@@ -114,6 +114,7 @@ def test_an_event_announces_a_public_comment_and_no_note(fake, desk, ticket):
         [(ticket, (first,))],
         [],
         [(ticket, ())],
+        [(ticket, ())],
     ]
     assert desk.receive({"type": "zen:event-type:user.created", "detail": {"id": "5"}}) == []
 

@@ -10,10 +10,11 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Annotated, Any, Literal, Protocol
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator
 
 from tickets.domain.orders import Moment
 from tickets.domain.tickets import Attachment
+from tickets.helpdesks.shapes import Shape
 
 Author = Literal["customer", "staff", "deskhand", "other", "automatic"]
 """`staff` is a person who answered in public. `other` is somebody copied in."""
@@ -40,11 +41,7 @@ def _storable(id: str) -> str:
 EntryId = Annotated[str, AfterValidator(_storable)]
 
 
-class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
-
-
-class Entry(_Record):
+class Entry(Shape):
     """A public message, or anything of deskhand's own. Staff's private notes are left out."""
 
     id: EntryId
@@ -65,7 +62,14 @@ class Entry(_Record):
     """For an automatic one: how that is known, in a sentence for operators."""
 
 
-class Thread(_Record):
+class Assignment(Shape):
+    id: str = ""
+    """It stays the same while the same person stays assigned, and is empty for nobody."""
+    by_hand: bool | None = None
+    """Whether a person made it and not a rule. If that is not known, only a change counts."""
+
+
+class Thread(Shape):
     """Some or all of a conversation. With only an `id`, it says that there is news to read."""
 
     id: str
@@ -81,6 +85,10 @@ class Thread(_Record):
     state: Seen | None = None
     state_at: Moment | None = None
     """When `state` held, by the clock of the entries. None for one that was read just now."""
+    reopened: bool = False
+    """It is `open` because the customer wrote after it was solved."""
+    assignment: Assignment | None = None
+    """When `state` held. None if this account does not say."""
     bounced: dict[str, str] = {}
     """Keys of replies that turned out not to have arrived, each with the cause."""
     context: dict[str, Any] = {}
@@ -125,12 +133,16 @@ class Done:
 class Traits:
     poll_seconds: float | None = None
     """None if it cannot be polled."""
+    readable: bool = False
+    """A conversation should be readable at any time, so no money moves unless it was read."""
     idempotent: bool = False
     """Sending a key again is harmless."""
     staffed: bool = True
     """It has notes and statuses. Without, only replies are sent."""
     hides_open: bool = False
     """Staff do not see a conversation until deskhand opens it to them."""
+    hands_back: bool = False
+    """Staff give a conversation back by turning it from `taken` to `open`."""
     replies_per_day: int | None = None
     """The most automatic replies that one address is sent."""
 

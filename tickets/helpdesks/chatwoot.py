@@ -62,7 +62,12 @@ class Chatwoot:
     def __init__(self, config: ChatwootConfig, client: httpx2.AsyncClient) -> None:
         self.config = config
         self.client = client
-        self.traits = Traits(poll_seconds=config.poll_seconds, hides_open=True)
+        self.traits = Traits(
+            poll_seconds=config.poll_seconds,
+            readable=bool(config.user_token),
+            hides_open=True,
+            hands_back=True,
+        )
 
     def receive(self, headers: Mapping[str, str], body: bytes) -> Sequence[Thread]:
         signature = webhooks.header(headers, "X-Chatwoot-Signature")
@@ -75,9 +80,11 @@ class Chatwoot:
         event = webhooks.event(body, Event)
         if (event.account or event.account_of_message) not in (None, str(self.config.account_id)):
             return []
-        if event.event in _STATUS_EVENTS:
+        if event.event in (*_STATUS_EVENTS, "conversation_updated"):
             changed = webhooks.event(body, Conversation)
-            return [changed.thread(at=changed.updated_at)] if self._serves(changed.inbox_id) else []
+            news = event.event in _STATUS_EVENTS or "assignee_id" in changed.changes
+            served = self._serves(changed.inbox_id)
+            return [changed.thread(at=changed.updated_at)] if news and served else []
         if event.event not in ("message_created", "message_updated"):
             return []
         message = webhooks.event(body, MessageEvent)

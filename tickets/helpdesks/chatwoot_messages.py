@@ -2,26 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import datetime
-from typing import Annotated, Any
+from datetime import datetime, timedelta
+from typing import Any
 from urllib.parse import unquote
 
-from pydantic import (
-    AliasPath,
-    BaseModel,
-    ConfigDict,
-    Field,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
-    model_validator,
-)
+from pydantic import AliasPath, Field
 
 from tickets.domain.clock import now
-from tickets.domain.orders import Moment
 from tickets.domain.tickets import Attachment
-from tickets.helpdesks.base import Author, Entry, Seen, Thread, Trust
+from tickets.helpdesks.base import Assignment, Author, Entry, Seen, Thread, Trust
+from tickets.helpdesks.shapes import Sparse, Text, Time
 
 _STATES: dict[str, Seen] = {
     "pending": "open",
@@ -29,6 +19,8 @@ _STATES: dict[str, Seen] = {
     "snoozed": "taken",
     "resolved": "solved",
 }
+# Automation rules run as jobs, a moment after the conversation was made.
+_RULES_TAKE = timedelta(seconds=10)
 _MARKUP = re.compile(
     r"""
       (?P<url> https?://[^\s<>\[\]{}`\\]+ )
@@ -55,46 +47,32 @@ def literal(text: str) -> str:
     return text.replace("mention://", "mention\\://")
 
 
-def _or_none(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
-    with suppress(ValidationError):
-        return validate(value)
-    return None
-
-
-# What differs between versions and channels, and is not worth refusing a message for.
-_Time = Annotated[Moment | None, WrapValidator(_or_none)]
-_Text = Annotated[str | None, WrapValidator(_or_none)]
-
-
 def _at(first: str, *rest: str | int) -> Any:
     return Field(None, validation_alias=AliasPath(first, *rest))
 
 
-class Shape(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_missing(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            return {name: value for name, value in given.items() if value is not None}
-        return given
+class _Change(Sparse):
+    previous_value: Any = None
 
 
-class Conversation(Shape):
+class Conversation(Sparse):
     id: str
     status: str = ""
     inbox_id: int | None = None
-    updated_at: _Time = None
-    last_activity_at: _Time = None
-    email: _Text = _at("meta", "sender", "email")
-    name: _Text = _at("meta", "sender", "name")
-    identifier: _Text = _at("meta", "sender", "identifier")
-    subject: _Text = _at("additional_attributes", "mail_subject")
+    created_at: Time = None
+    updated_at: Time = None
+    last_activity_at: Time = None
+    email: Text = _at("meta", "sender", "email")
+    name: Text = _at("meta", "sender", "name")
+    identifier: Text = _at("meta", "sender", "identifier")
+    subject: Text = _at("additional_attributes", "mail_subject")
     hmac_verified: Any = _at("meta", "hmac_verified")
-    channel: _Text = None
+    assignee: Text = _at("meta", "assignee", "id")
+    assignee_type: Text = _at("meta", "assignee_type")
+    changed_attributes: list[dict[str, _Change]] = []
+    channel: Text = None
     """Where a webhook has it."""
-    listed_channel: _Text = _at("meta", "channel")
+    listed_channel: Text = _at("meta", "channel")
     """Where the API has it."""
 
     @property
@@ -106,7 +84,24 @@ class Conversation(Shape):
             return "verified"
         return "addressed" if "Channel::Email" in (self.channel, self.listed_channel) else "claimed"
 
+    @property
+    def changes(self) -> dict[str, Any]:
+        """What an event says has changed, with the values before."""
+        return {k: v.previous_value for each in self.changed_attributes for k, v in each.items()}
+
+    @property
+    def assignment(self) -> Assignment:
+        """Chatwoot does not say who assigned. Its own round robin serves open conversations."""
+        if not self.assignee or self.assignee_type not in (None, "User"):
+            return Assignment()
+        made, changed = self.created_at, self.updated_at
+        automatic = self.status == "open" or (made and changed and changed - made < _RULES_TAKE)
+        return Assignment(id=self.assignee, by_hand=False if automatic else None)
+
     def thread(self, messages: Sequence["Message"] = (), at: datetime | None = None) -> Thread:
+        # Chatwoot lists a status that somebody set, and not its own return to pending.
+        statuses = [status for each in messages if (status := each.status_set)]
+        before = statuses[-1] if statuses else self.changes.get("status")
         return Thread(
             id=self.id,
             subject=self.subject,
@@ -115,11 +110,13 @@ class Conversation(Shape):
             entries=tuple(entry for each in messages if (entry := each.entry(self))),
             state=_STATES.get(self.status),
             state_at=at,
+            reopened=before == "resolved",
+            assignment=self.assignment,
             bounced={each.key: each.failure for each in messages if each.key and each.failure},
         )
 
 
-class _File(Shape):
+class _File(Sparse):
     file_type: str = "file"
     data_url: str = ""
     content_type: str | None = None
@@ -130,11 +127,11 @@ class _File(Shape):
         return Attachment(name=name, content_type=self.content_type, size=self.file_size)
 
 
-class _Mail(Shape):
+class _Mail(Sparse):
     senders: list[str] | str = Field([], alias="from")
-    behind_group: _Text = _at("headers", "x-original-sender")
+    behind_group: Text = _at("headers", "x-original-sender")
     auto_reply: bool = False
-    whole: _Text = _at("text_content", "full")
+    whole: Text = _at("text_content", "full")
 
     def is_from_other_than(self, address: str) -> bool:
         senders = [self.senders] if isinstance(self.senders, str) else self.senders
@@ -142,29 +139,30 @@ class _Mail(Shape):
         return bool(known) and address.strip().lower() not in known
 
 
-class _Attributes(Shape):
-    deskhand_key: _Text = None
+class _Attributes(Sparse):
+    deskhand_key: Text = None
     email: _Mail = _Mail()
     deleted: bool = False
     automation_rule_id: Any = None
     external_echo: Any = None
     """Staff wrote it in the channel's own app, such as WhatsApp on a phone."""
-    external_error: _Text = None
+    external_error: Text = None
+    status: Text = _at("activity", "status")
 
 
-class Message(Shape):
+class Message(Sparse):
     id: int
     message_type: int | str
     """A word in webhooks, and a number in the API."""
     content: str = ""
     private: bool = False
     status: str = ""
-    created_at: _Time = None
+    created_at: Time = None
     content_attributes: _Attributes = _Attributes()
     attachments: list[_File | None] = []
-    sender_type: _Text = _at("sender", "type")
-    sender_name: _Text = _at("sender", "name")
-    sender_email: _Text = _at("sender", "email")
+    sender_type: Text = _at("sender", "type")
+    sender_name: Text = _at("sender", "name")
+    sender_email: Text = _at("sender", "email")
     campaign_id: Any = _at("additional_attributes", "campaign_id")
 
     @property
@@ -172,6 +170,10 @@ class Message(Shape):
         """Only on an outgoing message, since a customer's client can set attributes too."""
         outgoing = self.message_type in (1, "outgoing")
         return self.content_attributes.deskhand_key if outgoing else None
+
+    @property
+    def status_set(self) -> str | None:
+        return self.content_attributes.status if self.message_type in (2, "activity") else None
 
     @property
     def failure(self) -> str | None:
@@ -217,10 +219,10 @@ class Message(Shape):
         )
 
 
-class Event(Shape):
+class Event(Sparse):
     event: str = ""
-    account: _Text = _at("account", "id")
-    account_of_message: _Text = _at("messages", 0, "account_id")
+    account: Text = _at("account", "id")
+    account_of_message: Text = _at("messages", 0, "account_id")
     """A conversation's event may name its account nowhere else."""
 
 

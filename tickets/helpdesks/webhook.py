@@ -8,33 +8,31 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 import httpx2
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import StringConstraints
 
 from tickets.config.helpdesks.webhook import WebhookConfig, signing_key
 from tickets.domain.clock import new_id, now
-from tickets.domain.orders import Moment
 from tickets.domain.tickets import Attachment
 from tickets.helpdesks import webhooks
 from tickets.helpdesks.base import Address, Done, Entry, Polled, Post, Shown, Thread, Traits, Trust
+from tickets.helpdesks.shapes import Shape, Time
 from tickets.http import request, status_error
 
 Id = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+# With a character replaced it would name another conversation.
+ConversationId = Annotated[Id, StringConstraints(pattern=r"^[^\x00-\x1f\ufffd]*$")]
 
 _EVENTS = {"waiting": "waiting", "people": "opened", "solved": "solved"}
 
 
-class _Shape(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-
-class _Customer(_Shape):
+class _Customer(Shape):
     email: str | None = None
     name: str | None = None
     verified: bool = False
 
 
-class _About(_Shape):
-    conversation_id: Id
+class _About(Shape):
+    conversation_id: ConversationId
 
 
 class _Message(_About):
@@ -50,9 +48,9 @@ class _Message(_About):
     key: str | None = None
 
 
-class _Event(_Shape):
+class _Event(Shape):
     type: str
-    timestamp: Moment | None = None
+    timestamp: Time = None
 
 
 class _MessageEvent(_Event):

@@ -1,6 +1,7 @@
 """What receiving a signed webhook has in common, whoever sends it."""
 
 import hmac
+import json
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
@@ -37,8 +38,10 @@ def verify(expected: str, given: Iterable[str], signed_at: float) -> None:
 
 def event(body: bytes, shape: type[Shape]) -> Shape:
     try:
-        return shape.model_validate_json(body)
+        return shape.model_validate(json.loads(body.decode(errors="replace")))
     except ValidationError as failure:
         error = failure.errors()[0]
         place = ".".join(map(str, error["loc"]))
         raise InputError(f"{place or 'The event'}: {error['msg']}.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The event cannot be read as JSON: {error}.") from None

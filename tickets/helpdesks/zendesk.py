@@ -25,6 +25,7 @@ from tickets.domain.errors import (
 from tickets.helpdesks import webhooks
 from tickets.helpdesks import zendesk_records as records
 from tickets.helpdesks.base import Address, Done, Polled, Post, Shown, Thread, Traits
+from tickets.helpdesks.shapes import Sparse
 from tickets.helpdesks.zendesk_api import (
     Api,
     Audits,
@@ -35,7 +36,7 @@ from tickets.helpdesks.zendesk_api import (
     OneUser,
     result,
 )
-from tickets.helpdesks.zendesk_records import Audit, Comment, Record, Ticket, TicketId, User
+from tickets.helpdesks.zendesk_records import Audit, Comment, Ticket, TicketId, User
 
 _STATUSES = {"waiting": "pending", "people": "open", "solved": "solved"}
 _EXPORT = "/incremental/tickets/cursor"
@@ -46,17 +47,17 @@ _LIGHT_AGENT = 1
 _LONGEST_COMMENT_BYTES = 64_000
 
 
-class _Notice(Record):
+class _Notice(Sparse):
     type: str = ""
 
 
-class _Event(Record):
+class _Event(Sparse):
     ticket_id: TicketId = Field(validation_alias=AliasPath("detail", "id"))
     comment_id: str | None = Field(None, validation_alias=AliasPath("event", "comment", "id"))
     public: bool = Field(True, validation_alias=AliasPath("event", "comment", "is_public"))
 
 
-class _Trigger(Record):
+class _Trigger(Sparse):
     ticket_id: TicketId = Field(
         validation_alias=AliasChoices("ticket_id", AliasPath("ticket", "id"), "ticket.id", "id")
     )
@@ -64,7 +65,7 @@ class _Trigger(Record):
 
 class Zendesk:
     def __init__(self, config: ZendeskConfig, client: httpx2.AsyncClient) -> None:
-        self.traits = Traits(poll_seconds=config.poll_seconds)
+        self.traits = Traits(poll_seconds=config.poll_seconds, readable=True)
         self._config, self._api = config, Api(config, client)
         self._exports: deque[float] = deque(maxlen=_EXPORTS_PER_MINUTE)
 
@@ -121,7 +122,8 @@ class Zendesk:
         chat = ticket.via.is_chat or any(comment.via.is_chat for comment in comments)
         end_users = {user.id for user in users.values() if user.role == "end-user"}
         unsure = [c for c in new if c.author_id not in end_users and not c.metadata.key]
-        audits = await self._audits(id, unsure, every=chat and bool(new))
+        assigned = ticket.assignee_id is not None and not solved
+        audits = await self._audits(id, unsure, every=assigned or (chat and bool(new)))
         keys = records.keys([c for c in comments if c.author_id not in end_users], audits)
         open_chat = chat and not records.signed_in_to_chat(audits)
         requester = users.get(ticket.requester_id, User())
@@ -143,6 +145,7 @@ class Zendesk:
                 if c.public or c.id in keys
             ),
             state="solved" if solved else "open",
+            assignment=records.assignment(audits if assigned else ()),
             context=_context(ticket),
         )
 
@@ -161,7 +164,7 @@ class Zendesk:
             ticket = (await self._api.get(path, OneTicket)).ticket
             await self._update(Address(to.id, _context(ticket)), tags=sorted({*ticket.tags, tag}))
         else:
-            result(answer, Record)
+            result(answer, Sparse)
         # Tagging moved the stamp without saying where to, so the last call must bring a new one.
         if self._config.team_id:
             return await self._update(Address(to.id), group_id=self._config.team_id)

@@ -9,44 +9,44 @@ import httpx2
 
 from tickets.config.helpdesks.zendesk import ZendeskConfig
 from tickets.domain.errors import PermanentError, TransientError
-from tickets.domain.orders import Moment
-from tickets.helpdesks.zendesk_records import Audit, Comment, Record, Ticket, TicketId, User
+from tickets.helpdesks.shapes import Sparse, Time
+from tickets.helpdesks.zendesk_records import Audit, Comment, Ticket, TicketId, User
 from tickets.http import Shape, page_numbers, parse, request
 from tickets.oauth import Tokens
 
 
-class _Meta(Record):
+class _Meta(Sparse):
     has_more: bool = False
 
 
-class _Links(Record):
+class _Links(Sparse):
     next: str | None = None
 
 
-class Page(Record):
+class Page(Sparse):
     meta: _Meta = _Meta()
     links: _Links = _Links()
     next_page: str | None = None
 
 
-class _Changed(Record):
+class _Changed(Sparse):
     id: TicketId
-    updated_at: Moment | None = None
+    updated_at: Time = None
 
 
-class Export(Record):
+class Export(Sparse):
     tickets: list[_Changed]
     after_cursor: str | None = None
     end_of_stream: bool = True
 
 
-class OneTicket(Record):
+class OneTicket(Sparse):
     ticket: Ticket
     users: list[User] = []
     audit: Audit = Audit()
 
 
-class OneUser(Record):
+class OneUser(Sparse):
     user: User
 
 
@@ -59,7 +59,7 @@ class Audits(Page):
     audits: list[Audit]
 
 
-class _Group(Record):
+class _Group(Sparse):
     id: int
     name: str = ""
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
+from pydantic import StringConstraints
 
-from tickets.domain.orders import Moment
+from tickets.domain.clock import now
 from tickets.domain.tickets import Attachment
-from tickets.helpdesks.base import Author, Entry, Trust
+from tickets.helpdesks.base import Assignment, Author, Entry, Trust
+from tickets.helpdesks.shapes import Sparse, Time
 
 KEY_FIELD = "deskhand_key"
 STAFF_ROLES = ("agent", "admin")
@@ -27,18 +28,7 @@ _CHAT = re.compile(
 TicketId = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[1-9][0-9]{0,19}$")]
 
 
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_absent(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            return {name: value for name, value in given.items() if value is not None}
-        return given
-
-
-class User(Record):
+class User(Sparse):
     id: str | None = None
     name: str | None = None
     email: str | None = None
@@ -47,11 +37,11 @@ class User(Record):
     verified: bool | None = None
 
 
-class _Source(Record):
+class _Source(Sparse):
     rel: str = ""
 
 
-class _Via(Record):
+class _Via(Sparse):
     channel: str = ""
     source: _Source = _Source()
 
@@ -60,7 +50,7 @@ class _Via(Record):
         return bool(_CHAT.search(self.channel))
 
 
-class Ticket(Record):
+class Ticket(Sparse):
     status: str = ""
     subject: str | None = None
     requester_id: str | None = None
@@ -76,11 +66,11 @@ class Ticket(Record):
         return self.status.lower() in ("solved", "closed", "deleted")
 
 
-class _Flag(Record):
+class _Flag(Sparse):
     trusted: bool = False
 
 
-class _Metadata(Record):
+class _Metadata(Sparse):
     flags: list[int] = []
     flags_options: dict[int, _Flag] = {}
     trusted: bool = True
@@ -99,15 +89,15 @@ class _Metadata(Record):
         return key if isinstance(key, str) else None
 
 
-class _File(Record):
+class _File(Sparse):
     file_name: str = "attachment"
     content_type: str | None = None
     size: int | None = None
 
 
-class Comment(Record):
+class Comment(Sparse):
     id: str
-    created_at: Moment
+    created_at: Time = None
     public: bool
     author_id: str | None = None
     audit_id: str | None = None
@@ -118,17 +108,21 @@ class Comment(Record):
     via: _Via = _Via()
 
 
-class _Event(Record):
+class _Event(Sparse):
     id: str | None = None
     type: str = ""
+    field_name: str = ""
     value: Any = None
+    via: _Via = _Via()
+    """Given only if it is not the audit's, as for what a trigger changed."""
 
 
-class Audit(Record):
+class Audit(Sparse):
     id: str | None = None
     author_id: str | None = None
-    created_at: Moment | None = None
+    created_at: Time = None
     metadata: _Metadata = _Metadata()
+    via: _Via = _Via()
     events: list[_Event] = []
 
     @property
@@ -155,6 +149,20 @@ def keys(comments: Sequence[Comment], audits: Sequence[Audit]) -> dict[str, str]
     return found
 
 
+def assignment(audits: Sequence[Audit]) -> Assignment:
+    """The latest one, if a person made it after the ticket was made or last solved."""
+    for audit in audits:
+        changes = {event.field_name: event for event in audit.events if event.type == "Change"}
+        if "status" in changes and changes["status"].value == "solved":
+            break
+        if event := changes.get("assignee_id"):
+            channel = event.via.channel or audit.via.channel
+            if audit.author_id == _SYSTEM_USER or channel in ("rule", "system", "api"):
+                break
+            return Assignment(id=event.id or "", by_hand=True)
+    return Assignment()
+
+
 def signed_in_to_chat(audits: Sequence[Audit]) -> bool:
     events = [event for audit in audits for event in audit.events]
     starts = [event.value for event in events if event.type == "ChatStartedEvent"]
@@ -179,7 +187,7 @@ def entry(
     return Entry(
         id=comment.id,
         author="deskhand" if key else "automatic" if reason else _who(comment, ticket, user, first),
-        at=comment.created_at,
+        at=comment.created_at or now(),
         body=text.replace("&nbsp;", " "),
         name=user.name,
         trust="claimed" if open_chat else _trust(comment, ticket, user),

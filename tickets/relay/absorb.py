@@ -8,7 +8,7 @@ from sqlmodel import Session, select
 
 from tickets import deadlines, handover, intake, journal, posting, restoring
 from tickets.conversation import keep
-from tickets.db.tables import Connection, Conversation, KnownEntry, Ticket
+from tickets.db.tables import Connection, Conversation, KnownEntry, Notice, Ticket
 from tickets.desk import Desk
 from tickets.domain.erased import digest
 from tickets.domain.orders import same_address
@@ -43,24 +43,33 @@ class Absorption:
     conversation: Conversation
 
     def absorb(
-        self, ticket: Ticket | None, notices: Sequence[Thread], current: Thread | None
+        self, ticket: Ticket | None, notices: Sequence[Notice], current: Thread | None
     ) -> None:
         session, conversation = self.session, self.conversation
         self._since = session.get_one(Connection, conversation.helpdesk).since
         self._heard_before = conversation.heard_at
         seen = known(session, conversation)
         ours = outbound.states_in_doubt(session, ticket) if ticket else ()
-        news = sift(conversation, notices, current, known=seen, since=self._since, ours=ours)
+        arrivals = [(Thread.model_validate(each.thread), each.created_at) for each in notices]
+        news = sift(conversation, arrivals, current, known=seen, since=self._since, ours=ours)
+        given_back = news.given_back and self.traits.hands_back
+        if given_back:
+            conversation.answered_at = None
         first = None if ticket else self._opener(news, has_past=bool(seen or news.earlier))
-        # What a person has only opened is not remembered: they may yet give it to the agent.
-        if ticket or first or conversation.state == "solved":
-            for entry in (*news.earlier, *news.live):
-                session.add(KnownEntry(conversation_id=conversation.id, id=entry.id))
+        remembered = [*news.earlier, *news.live]
+        if not (ticket or first or given_back or conversation.state == "solved"):
+            # A person may yet give it to the agent, so only what no reading brings again is kept.
+            told = () if current else news.thread.announced
+            remembered = [entry for entry in news.earlier if entry.id in told]
+        for entry in remembered:
+            session.add(KnownEntry(conversation_id=conversation.id, id=entry.id))
         if first:
             ticket = self._create(news, first)
         elif ticket:
             for entry in news.earlier:
                 self._add(ticket, news.thread, entry, live=False)
+            if given_back:
+                staff.hand_back(session, self.desk, ticket)
         else:
             where = {"helpdesk": conversation.helpdesk, "external_id": news.thread.id}
             log.info("conversation_left", **where)

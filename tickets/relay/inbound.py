@@ -67,6 +67,17 @@ async def poll(desk: Desk, name: str, helpdesk: Helpdesk) -> None:
         await desk.db.transact(_polled, desk, name, seconds, found)
 
 
+async def poll_ahead(desk: Desk, conversation: Conversation, helpdesk: Helpdesk) -> None:
+    """Store what the next poll will say of one conversation. The cursor stays where it is."""
+    name = conversation.helpdesk
+    connection = await desk.db.look(lambda session: session.get_one(Connection, name))
+    found = await helpdesk.poll(connection.since, connection.cursor)
+    its = [thread for thread in found.threads if thread.id == conversation.external_id]
+    await desk.db.transact(store, name, its)
+    if found.more:
+        raise TransientError("polling has not caught up with it")
+
+
 def _take(session: Session, desk: Desk, name: str, seconds: float) -> Connection | None:
     connection = session.get_one(Connection, name, with_for_update=True)
     if max(connection.poll_at, connection.paused_until) > now():

@@ -2,15 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from tickets.db.tables import Conversation
-from tickets.domain.clock import now
 from tickets.domain.orders import same_address
 from tickets.helpdesks.base import Entry, Seen, Thread
-
-_ECHO = timedelta(seconds=60)
-_CLOCKS_DIFFER = timedelta(seconds=5)
+from tickets.relay import changes, times
+from tickets.relay.times import latest
 
 
 @dataclass(frozen=True)
@@ -20,12 +18,13 @@ class News:
     """History: from the archive, or already answered or solved by a person."""
     live: list[Entry]
     change: Seen | None
-    """A status that somebody else has set."""
+    """A status that somebody else has set. An assignment to a person counts as `taken`."""
+    given_back: bool
 
 
 def sift(
     conversation: Conversation,
-    notices: Sequence[Thread],
+    arrivals: Sequence[tuple[Thread, datetime]],
     current: Thread | None,
     *,
     known: Collection[str],
@@ -34,62 +33,67 @@ def sift(
 ) -> News:
     """Bring `conversation` up to date. `ours` are statuses that we may or may not have set.
 
-    `notices` are in order of arrival, and `current` was read after all of them.
+    `arrivals` are the notices in order, each with its time. `current` was read after all of them.
     """
+    times.mend_stored(conversation)
+    arrivals = [(changes.without_echo(conversation, notice), at) for notice, at in arrivals]
+    notices = list(times.told(conversation, arrivals))
+    current = current and times.read(conversation, current, known)
     thread = _merged(conversation.external_id, notices, current)
     conversation.context = {**conversation.context, **thread.context}
     new = [entry for entry in thread.entries if entry.id not in known]
     written = [entry.at for entry in new if entry.author == "customer"]
-    answers = [index for index, entry in enumerate(new) if entry.author == "staff"]
-    conversation.heard_at = _latest(conversation.heard_at, *written)
-    conversation.answered_at = _latest(conversation.answered_at, *(new[i].at for i in answers))
+    answers = {entry.id: entry.at for entry in new if entry.author == "staff"}
+    changed = changes.follow(conversation, notices, current, answers)
+    if written:
+        conversation.heard_at = latest(conversation.heard_at, *written)
+    if answers:
+        conversation.answered_at = latest(conversation.answered_at, *answers.values())
 
-    before, read = conversation.state, current and current.state
-    state = read or _told(conversation, notices)
+    before, read, state = conversation.state, current and current.state, changed.state
     conversation.state = state or before
     solved_at = conversation.state_at if conversation.state == "solved" and not read else None
-    # Some times are in whole seconds, and a tie must not pass for history.
-    settled = _latest(conversation.answered_at, solved_at)
-    settled = settled and settled.replace(microsecond=0)
+    if current:
+        staff = {entry.id for entry in thread.entries if entry.author == "staff"}
+        answered = _up_to_last([entry.id for entry in thread.entries], staff)
+    else:
+        answered = _answered_as_told(thread, answers, conversation.answered_at)
     earlier: list[Entry] = []
     live: list[Entry] = []
-    for index, entry in enumerate(new):
+    for entry in new:
         archived = entry.at < since and entry.id not in thread.announced
-        past = (answers and index <= answers[-1]) or (settled and entry.at < settled)
+        past = entry.id in answered or _older(entry, solved_at)
         (earlier if archived or past else live).append(entry)
 
     change = state if state != before and state not in ours else None
     if read == "solved" and written:
         # A message reopens a conversation, so unless it crossed our own solve, this is a new one.
-        crossed = conversation.solved_at and max(written) <= conversation.solved_at + _CLOCKS_DIFFER
-        change = change if crossed else "solved"
+        ours_at = conversation.solved_at
+        change = change if ours_at and max(written) <= ours_at + times.CLOCKS_DIFFER else "solved"
     if answers and conversation.state == "solved":
-        stands = state or (solved_at and solved_at >= new[answers[-1]].at)
+        stands = state or (solved_at and solved_at >= max(answers.values()))
         change = "solved" if stands else change
-    return News(thread, earlier, live, change)
+    change = "taken" if changed.assigned else change
+    return News(thread, earlier, live, change, changed.given_back)
 
 
-def _told(conversation: Conversation, notices: Sequence[Thread]) -> Seen | None:
-    """The status by webhook, unless something has happened since, or it echoes our own solve."""
-    state = None
-    for notice in notices:
-        if notice.state is None or _is_echo(conversation, notice):
-            continue
-        at = notice.state_at and _latest(notice.state_at, *(entry.at for entry in notice.entries))
-        newest = _latest(conversation.state_at, conversation.heard_at)
-        if not (at and newest and at < newest):
-            state, conversation.state_at = notice.state, at or conversation.state_at
-    return state
+def _answered_as_told(
+    thread: Thread, answers: Collection[str], answered_at: datetime | None
+) -> set[str]:
+    """Ids of the entries that an answer follows by their times, and by their webhooks' order."""
+    by_time = _up_to_last([entry.id for entry in thread.entries], answers)
+    by_time |= {entry.id for entry in thread.entries if _older(entry, answered_at)}
+    arrived = list(dict.fromkeys(thread.announced))
+    return by_time - (set(arrived) - _up_to_last(arrived, answers))
 
 
-def _is_echo(conversation: Conversation, notice: Thread) -> bool:
-    """One change may be told in several events, which then bear the same time."""
-    solved_at = conversation.solved_at
-    if notice.state != "solved" or solved_at is None or now() > solved_at + _ECHO:
-        return False
-    at = notice.state_at or solved_at
-    conversation.echo_at = conversation.echo_at or at
-    return at == conversation.echo_at
+def _up_to_last(ids: Sequence[str], answers: Collection[str]) -> set[str]:
+    return set(ids[: max((n for n, id in enumerate(ids, 1) if id in answers), default=0)])
+
+
+def _older(entry: Entry, moment: datetime | None) -> bool:
+    """Some times are in whole seconds, and a tie must not pass for history."""
+    return moment is not None and entry.at < moment.replace(microsecond=0)
 
 
 def _merged(id: str, notices: Sequence[Thread], current: Thread | None) -> Thread:
@@ -105,9 +109,11 @@ def _merged(id: str, notices: Sequence[Thread], current: Thread | None) -> Threa
         return [entry.model_copy(update={"trust": "claimed"}) for entry in part.entries]
 
     told = sorted((entry for part in notices for entry in vouched(part)), key=lambda e: e.at)
-    entries = {entry.id: entry for entry in (*(vouched(current) if current else ()), *told)}
-    # Within a second, the order in which the helpdesk lists them stands.
-    ordered = sorted(entries.values(), key=lambda entry: entry.at.replace(microsecond=0))
+    listed = vouched(current) if current else []
+    entries = {entry.id: entry for entry in (*listed, *told)}
+    # The order in which the helpdesk lists them stands. What it no longer lists comes first.
+    places = {entry.id: place for place, entry in enumerate(listed)}
+    ordered = sorted(entries.values(), key=lambda entry: places.get(entry.id, -1))
     return Thread(
         id=id,
         entries=tuple(ordered),
@@ -116,7 +122,3 @@ def _merged(id: str, notices: Sequence[Thread], current: Thread | None) -> Threa
         context={key: value for part in parts for key, value in part.context.items()},
         **facts,
     )
-
-
-def _latest(*times: datetime | None) -> datetime | None:
-    return max(filter(None, times), default=None)

@@ -63,9 +63,12 @@ def next_to_send(
     return None
 
 
+def states_to_send(session: Session, ticket: Ticket) -> list[Outgoing]:
+    return [row for row in pending(session, ticket.id) if row.kind == Kind.STATE]
+
+
 def states_in_doubt(session: Session, ticket: Ticket) -> list[Seen]:
-    rows = pending(session, ticket.id)
-    return [LEAVES[row.body] for row in rows if row.kind == Kind.STATE and row.in_doubt]
+    return [LEAVES[row.body] for row in states_to_send(session, ticket) if row.in_doubt]
 
 
 def sent_after(session: Session, ticket: Ticket, moment: datetime) -> bool:

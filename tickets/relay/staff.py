@@ -46,6 +46,13 @@ def set_state(session: Session, desk: Desk, ticket: Ticket, state: Seen) -> None
         lifecycle.move(session, desk, ticket, Status.RESOLVED)
 
 
+def hand_back(session: Session, desk: Desk, ticket: Ticket) -> None:
+    """Not over an operator's claim, nor while the helpdesk has yet to show the ticket's status."""
+    held = ticket.escalation_reason or ticket.staffed
+    if held and not (ticket.assignee or outbound.states_to_send(session, ticket)):
+        acting.hand_back(session, desk, ticket, _who(ticket, None))
+
+
 def _take_over(session: Session, desk: Desk, ticket: Ticket, by: str, action: str) -> None:
     acting.log(session, ticket, by, action)
     outbound.withhold(session, ticket)

@@ -27,10 +27,10 @@ from tickets.domain.errors import (
     RateLimited,
     TransientError,
 )
-from tickets.helpdesks.base import Address, Done, Helpdesk, Post, Seen, Shown, Thread
+from tickets.helpdesks.base import Address, Done, Helpdesk, Post, Seen, Shown, Thread, Traits
 from tickets.lease import LeaseLost
 from tickets.posting import Kind
-from tickets.relay import inbound, outbound
+from tickets.relay import changes, inbound, outbound
 from tickets.relay.absorb import Absorption, known
 from tickets.relay.outbound import Failure
 
@@ -53,11 +53,24 @@ log = structlog.get_logger()
 
 def take(session: Session, desk: Desk, limit: int) -> Sequence[Conversation]:
     """Lease the conversations that have waited longest."""
-    taken = _DUE.all(session, now=now(), limit=limit)
-    for conversation in taken:
-        conversation.lease = new_id()
-        conversation.leased_until = after(desk.settings.worker.lease_seconds)
-    return taken
+    return [_lease(desk, each) for each in _DUE.all(session, now=now(), limit=limit)]
+
+
+def take_one(session: Session, desk: Desk, id: int) -> Conversation | None:
+    """Lease a conversation whether it is due or not. None while another visit has it."""
+    conversation = session.get_one(Conversation, id, with_for_update=True)
+    return None if _is_leased(conversation) else _lease(desk, conversation)
+
+
+def _lease(desk: Desk, conversation: Conversation) -> Conversation:
+    conversation.lease = new_id()
+    conversation.leased_until = after(desk.settings.worker.lease_seconds)
+    return conversation
+
+
+def _is_leased(conversation: Conversation) -> bool:
+    until = conversation.leased_until
+    return bool(conversation.lease and until and until > now())
 
 
 class Visit:
@@ -89,22 +102,44 @@ class Visit:
         finally:
             heartbeat.cancel()
 
-    async def _exchange(self) -> None:
-        helpdesk, current = self._helpdesk, None
-        if helpdesk is None:
-            raise TransientError(f"the helpdesk {self._leased.helpdesk} is not in the config")
-        notices, seen, paused = await self._write(_waiting)
-        if paused:
-            await self._write(self._absorb, helpdesk, notices, None, False)
-            return
+    async def look(self) -> None:
+        """Read and absorb, and send nothing. Raises the error that kept it from reading."""
+        heartbeat = asyncio.create_task(self._renew())
         try:
-            current = await helpdesk.read(self._leased.external_id, seen)
+            helpdesk = self._connected()
+            if helpdesk.traits.poll_seconds and not helpdesk.traits.readable:
+                await inbound.poll_ahead(self._desk, self._leased, helpdesk)
+            _, looked = await self._read(helpdesk)
+            if helpdesk.traits.readable and not looked:
+                raise TransientError("it does not let the conversation be read just now")
+        except RateLimited as limit:
+            await self._desk.db.transact(inbound.pause, self._leased.helpdesk, limit)
+            raise
+        finally:
+            heartbeat.cancel()
+            await self._write(_let_go)
+
+    def _connected(self) -> Helpdesk:
+        if self._helpdesk is None:
+            raise TransientError(f"the helpdesk {self._leased.helpdesk} is not in the config")
+        return self._helpdesk
+
+    async def _read(self, helpdesk: Helpdesk) -> tuple[bool, bool]:
+        """Absorb the news. Returns whether the helpdesk is paused, and whether it was read."""
+        notices, seen, paused = await self._write(_waiting)
+        try:
+            current = None if paused else await helpdesk.read(self._leased.external_id, seen)
         except (TransientError, PermanentError):
             # What the webhooks said stands. They are kept, so that the reading is made up for.
             await self._write(self._absorb, helpdesk, notices, None, False)
             raise
-        await self._write(self._absorb, helpdesk, notices, current, True)
-        while job := await self._write(self._next, helpdesk, current is not None):
+        await self._write(self._absorb, helpdesk, notices, current, not paused)
+        return paused, current is not None
+
+    async def _exchange(self) -> None:
+        helpdesk = self._connected()
+        paused, looked = await self._read(helpdesk)
+        while not paused and (job := await self._write(self._next, helpdesk, looked)):
             row, to, post = job
             try:
                 self._check(self._leased)
@@ -112,7 +147,7 @@ class Visit:
             except (TransientError, PermanentError) as error:
                 await self._write(self._not_sent, row, error)
                 return
-            await self._write(_sent, row, done)
+            await self._write(_sent, row, done, helpdesk.traits)
 
     def _absorb(
         self,
@@ -124,10 +159,9 @@ class Visit:
         current: Thread | None,
         done: bool,
     ) -> None:
-        threads = [Thread.model_validate(notice.thread) for notice in notices]
-        if threads or current:
+        if notices or current:
             absorption = Absorption(session, self._desk, helpdesk.traits, conversation)
-            absorption.absorb(ticket, threads, current)
+            absorption.absorb(ticket, notices, current)
         if done:
             session.exec(delete(Notice).where(col(Notice.id).in_([n.id for n in notices])))
 
@@ -225,8 +259,7 @@ class Visit:
         return result
 
     def _check(self, conversation: Conversation) -> None:
-        held = conversation.lease and conversation.lease == self._leased.lease
-        if not (held and conversation.leased_until and conversation.leased_until > now()):
+        if not (conversation.lease == self._leased.lease and _is_leased(conversation)):
             raise LeaseLost
 
     async def _renew(self) -> None:
@@ -257,16 +290,25 @@ def _waiting(
     return _notices(session, conversation), known(session, conversation), paused
 
 
+def _let_go(session: Session, conversation: Conversation, _: Ticket | None) -> None:
+    conversation.lease = None
+
+
 def _paused_until(session: Session, conversation: Conversation) -> datetime:
     return session.get_one(Connection, conversation.helpdesk).paused_until
 
 
 def _sent(
-    session: Session, conversation: Conversation, ticket: Ticket, before: Outgoing, done: Done
+    session: Session,
+    conversation: Conversation,
+    ticket: Ticket,
+    before: Outgoing,
+    done: Done,
+    traits: Traits,
 ) -> None:
     outbound.sent(session, ticket, session.get_one(Outgoing, before.id))
     conversation.context = {**conversation.context, **done.context}
     if before.kind == Kind.STATE:
-        conversation.state = outbound.LEAVES[before.body]
+        changes.we_set(conversation, outbound.LEAVES[before.body], traits)
     if done.entry_id:
         session.merge(KnownEntry(conversation_id=conversation.id, id=done.entry_id))
