@@ -6,16 +6,20 @@ from dataclasses import replace
 from typing import Any
 
 from pydantic_core import to_jsonable_python
+from sqlmodel import Session
 
+from tickets import approvals, ledger
 from tickets.config.document import suggest
 from tickets.config.schema import ToolUse
-from tickets.db.tables import Step
+from tickets.db.tables import Step, Ticket
 from tickets.domain.errors import Refusal
 from tickets.domain.refunds import Proposal
+from tickets.domain.tickets import Reason
 from tickets.retry import milliseconds_since
 from tickets.runs import preload, vetting
 from tickets.runs.context import CallContext
 from tickets.runs.execute import Execution
+from tickets.runs.rereading import reread
 from tickets.runs.state import Run
 from tickets.stops import Answer, Escalate, Later, Reroute, Stop
 from tickets.text.answers import without_thinking
@@ -49,9 +53,12 @@ async def _make_call(run: Run, position: str, name: str, arguments: dict[str, An
     start, tool, use = time.monotonic(), run.services.tools.get(name), _use(run, name)
     refunds = bool(tool and tool.traits.refunds)
     data: dict[str, Any] = {"arguments": arguments, "refunds": refunds}
-    execution = None
+    execution, intent = None, f"{position}.sending"
     try:
         if tool is None or use is None:
+            action = approvals.action_key(run.lease.ticket.run_id, position)
+            if await run.lease.read(lambda session, _: approvals.granted(session, action)):
+                raise _withdrawn(run, name)
             offered = {schema["name"] for schema in run.briefing.tools} - {name}
             raise BadArguments(f"There is no tool {name} here. {suggest(name, offered)}")
         checked = tool.check(arguments)
@@ -59,6 +66,9 @@ async def _make_call(run: Run, position: str, name: str, arguments: dict[str, An
             data |= await _examine_ending(run, tool, arguments)
         else:
             _refuse_repeat(run, tool, arguments)
+            # A write that has begun is finished, or reported as unknown, whatever the news.
+            if (refunds or tool.traits.writes) and intent not in run.steps:
+                await reread(run)
             execution = Execution(run, position, tool, checked, use.approval)
             data |= {"outcome": "ok", "result": _short(await execution.result())}
             data |= {"wrote": True} if tool.traits.writes else {}
@@ -66,10 +76,9 @@ async def _make_call(run: Run, position: str, name: str, arguments: dict[str, An
         data |= {"outcome": "invalid", "result": f"Error: {error}"}
     except Refusal as refusal:
         data |= {"outcome": "refused", "result": _short(f"Refused: {refusal}")}
-    except (Escalate, Later) as stop:
-        # A call with no result is on record too, but is not replayed.
-        data |= {"outcome": "failed", "result": stop.detail}
-        await run.record(None, "tool", name, data, latency_ms=milliseconds_since(start))
+    except Exception as error:
+        if isinstance(error, Escalate | Later) or intent in run.steps:
+            await _record_failure(run, name, data, error, start)
         raise
     unpaid = refunds and data["outcome"] != "ok"
     if context := execution and execution.context:
@@ -88,14 +97,45 @@ async def _carry_on(run: Run, step: Step, label: str, proposal: Proposal) -> Non
     approval = use.approval if use and step.data["refunds"] else None
     context = CallContext(run, str(step.position), step.name, approval)
     data: dict[str, Any] = {"arguments": proposal.model_dump(mode="json")}
+
+    def under_way(session: Session, _: Ticket) -> bool:
+        """Whether the ledger has it already. A rejection is raised as a refusal."""
+        key = f"{context.idempotency_key}_{label}"
+        approvals.granted(session, key)
+        return ledger.by_key(session, key) is not None
+
     try:
+        if (use is None or run.lease.ticket.helpdesk) and not await run.lease.read(under_way):
+            if use is None:
+                raise _withdrawn(run, step.name)
+            await reread(run)
         result = await context.propose(label, proposal, held=True)
         data |= {"outcome": "ok", "result": _short(result)}
     except Refusal as refusal:
         data |= {"outcome": "refused", "result": f"Refused: {refusal}"}
+    except (Escalate, Later) as stop:
+        await _record_failure(run, step.name, data, stop, start)
+        raise
     unpaid = data["outcome"] == "refused"
     position, latency = f"{step.position}.{label}", milliseconds_since(start)
     await run.record(position, "tool", step.name, data, unpaid=unpaid, latency_ms=latency)
+
+
+async def _record_failure(
+    run: Run, name: str, data: dict[str, Any], error: Exception, start: float
+) -> None:
+    """A call with no result is on record too, but is not replayed."""
+    cause = error.detail if isinstance(error, Escalate | Later) else type(error).__name__
+    data = data | {"outcome": "failed", "result": cause}
+    await run.record(None, "tool", name, data, latency_ms=milliseconds_since(start))
+
+
+def _withdrawn(run: Run, name: str) -> Escalate:
+    detail = (
+        f"A call waited for approval, and the config no longer allows {name} for the type "
+        f"{run.briefing.type}. The agent went no further, so the request is still open."
+    )
+    return Escalate(Reason.ERROR, detail)
 
 
 def _use(run: Run, name: str) -> ToolUse | None:
