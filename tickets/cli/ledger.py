@@ -72,7 +72,9 @@ def settle(refund_id: str, *, paid: bool, amount: str | None, note: str | None) 
 def receive(refund_id: str) -> None:
     with quiet_desk() as desk:
         refund = operate.receive_return(desk, refund_id, by=operator_name())
-    print(f"{name(refund)} is due. A running worker or server will send it.")
+    by_hand = desk.settings.shop.kind == "file"
+    then = "list it as to_pay" if by_hand else "send it"
+    print(f"{name(refund)} is due. A running worker or server will {then}.")
 
 
 def _every_row(desk: Desk, status: str | None) -> Iterator[RefundView]:

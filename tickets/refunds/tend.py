@@ -15,8 +15,9 @@ from tickets.domain.clock import after, now
 from tickets.domain.errors import NotFound, PermanentError, Refusal, TransientError
 from tickets.domain.refunds import OWNERS, Outcome, Proposal, RefundStatus
 from tickets.domain.tickets import ACTIVE, Reason
-from tickets.refunds import balance, record, send
+from tickets.refunds import balance, operate, record, send
 from tickets.services import Services
+from tickets.shops.base import Shop
 from tickets.stops import Escalate
 
 _DUE = Lookup(
@@ -73,8 +74,21 @@ async def _advance(services: Services, refund: Refund) -> None:
             outcome = await send.recover(services, refund)
         else:
             outcome = await send.look(services.shop, refund)
-    if outcome and _is_news(refund, outcome):
-        await desk.db.transact(_store, desk, refund, outcome)
+        if not (outcome and _is_news(refund, outcome)):
+            return
+        expected = refund.status == RefundStatus.PAID and await _paid_once(services.shop, refund)
+    await desk.db.transact(_store, desk, refund, outcome, expected)
+
+
+async def _paid_once(shop: Shop, refund: Refund) -> bool:
+    """Whether the shop's staff have refunded nothing on the order since the row was reserved."""
+    theirs = sum(
+        entry.amount
+        for entry in await shop.refunds(refund.order_id)
+        if entry.status != "failed"
+        and not (balance.is_row(entry, refund) or (entry.key or "").startswith("dh_"))
+    )
+    return theirs in (0, refund.refunded_by_others)
 
 
 def _is_news(refund: Refund, outcome: Outcome) -> bool:
@@ -134,18 +148,23 @@ def _begin(session: Session, desk: Desk, refund_id: str, reading: balance.Readin
     return refund
 
 
-def _store(session: Session, desk: Desk, seen: Refund, outcome: Outcome) -> None:
+def _store(
+    session: Session, desk: Desk, seen: Refund, outcome: Outcome, expected: bool = False
+) -> None:
+    """An outcome is `expected` if the shop only shows what an operator has already marked paid."""
     ticket, refund = record.locked(session, seen.id)
     if refund.updated_at != seen.updated_at:
         return  # Somebody else has moved it on.
     if outcome.status == RefundStatus.DUE and refund.check_at != seen.check_at:
         return  # Somebody else may have sent it meanwhile.
     settled = refund.status if refund.status not in OWNERS else None
-    record.record(session, desk, ticket, refund, outcome)
+    operate.move_on(session, desk, ticket, refund, outcome, "deskhand")
     if outcome.status == RefundStatus.DUE:
         ledger.look_again(refund, desk.settings.refunds)
     stop = record.trouble(refund)
-    if settled and not stop:
+    if expected and not stop:
+        refund.told = refund.status
+    elif settled and not stop:
         detail = (
             f"{record.name(refund)} was settled as {settled}, and only now does the shop show it. "
             "Check that it was not also paid by hand."
