@@ -1,3 +1,4 @@
+import html
 import re
 import shutil
 import socket
@@ -27,6 +28,25 @@ def hire(rig, name, role="operator", ceiling=None):
     manage.save_operator(rig.desk, name, role, ceiling, PASSWORD, by="test", new=True)
 
 
+def words(response):
+    """A page as it reads."""
+    return " ".join(
+        html.unescape(re.sub(r"<[^>]*>", "", response.text.replace("><", "> <"))).split()
+    )
+
+
+def fields(response, action, index=0):
+    """What a browser would post from one of a page's forms for an action."""
+    form = re.findall(rf'(?s)<form [^>]*action="[^"]*/{action}["?].*?</form>', response.text)[index]
+    found = re.findall(r'(?s)<select name="(\w+)".*?value="(\w+)" selected', form)
+    for tag in re.findall(r"<input [^>]*>", form):
+        given = dict(re.findall(r'(\w+)="([^"]*)"', tag))
+        if given.get("type") != "checkbox" or " checked" in tag:
+            found.append((given["name"], html.unescape(given.get("value", ""))))
+    values = {name: [value for each, value in found if each == name] for name, _ in found}
+    return {name: given[0] if len(given) == 1 else given for name, given in values.items()}
+
+
 class Visitor(TestClient):
     """The console without a browser."""
 
@@ -48,6 +68,15 @@ class Visitor(TestClient):
     def act(self, ticket, action, **fields):
         revision = self.rig.ticket(ticket.id).revision
         return self.submit(f"/tickets/{ticket.id}/{action}", **{"revision": revision, **fields})
+
+    def confirm(self, asked):
+        """Say yes to the question on a page."""
+        path = asked.request.url.path
+        return self.post(path, data=fields(asked, path.rpartition("/")[2], -1))
+
+    def play(self, body, *turns):
+        page = self.submit("/playground", body=body, email="mei@example.com").headers["location"]
+        return self.rig.resume(self.rig.ticket(page.rpartition("/")[2]), *turns)
 
     def listed(self, query=""):
         return re.findall(r'id="row-(\w+)"', self.get(f"/?{query}").text)
@@ -98,6 +127,7 @@ def sign_in(rig):
             page.get_by_label("Password").fill(PASSWORD)
             page.keyboard.press("Enter")
             page.get_by_text("Needs a person").wait_for()
+            page.wait_for_load_state()  # The keys work once the script has run.
             return page
 
         yield open_page

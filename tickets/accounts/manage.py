@@ -25,6 +25,11 @@ def accounts(desk: Desk) -> Sequence[Account]:
         return session.exec(select(Account).order_by(col(Account.name))).all()
 
 
+def standing(account: Account) -> str:
+    """All that saving an operator overwrites."""
+    return f"{account.role} {account.ceiling} {account.disabled}"
+
+
 def save_operator(
     desk: Desk,
     name: str,
@@ -34,8 +39,12 @@ def save_operator(
     *,
     by: str,
     new: bool = False,
+    seen: str | None = None,
 ) -> None:
-    """Add an operator, or change and enable one. A new password ends their sessions."""
+    """Add an operator, or change and enable one. A new password ends their sessions.
+
+    `seen` is the `standing` that the admin was looking at.
+    """
     if (password or new) and len(password or "") not in PASSWORD_LENGTHS:
         raise InputError(
             f"A password needs {PASSWORD_LENGTHS[0]} to {PASSWORD_LENGTHS[-1]} characters."
@@ -45,6 +54,8 @@ def save_operator(
         account = _create(session, name) if new else _find(session, name)
         if not (new or account.role):
             raise Conflict(f"{account.name} is an API key.")
+        if seen not in (None, standing(account)):
+            raise Conflict(f"Nothing was saved: {account.name} has been changed meanwhile.")
         if account.name == by and role != Role.ADMIN:
             raise Conflict("You cannot give up your own admin role.")
         account.role, account.ceiling, account.disabled = role, ceiling, False
@@ -104,6 +115,6 @@ def _create(session: Session, name: str) -> Account:
 
 
 def _find(session: Session, name: str) -> Account:
-    if account := session.get(Account, name.strip().lower()):
+    if account := session.get(Account, name.strip().lower(), with_for_update=True):
         return account
     raise NotFound(f"There is no operator or key {name}.")

@@ -12,7 +12,7 @@ from tickets.domain.money import Amount
 from tickets.domain.rights import Right, Role
 from tickets.finding import Word
 from tickets.web.access import Serial, TheDesk
-from tickets.web.console.forms import Posted
+from tickets.web.console.forms import Form, Posted
 from tickets.web.console.pages import go, render
 from tickets.web.console.visitor import Admin
 from tickets.web.problems import STATUSES
@@ -36,9 +36,10 @@ def save_operator(request: Request, who: Admin, desk: TheDesk, form: Posted) -> 
             str(form.data.get("password", "")),
             by=who.name,
             new="new" in form.data,
+            seen=form("seen", str | None),
         )
 
-    return _do(request, desk, work)
+    return _do(request, desk, form, work)
 
 
 @router.post("/team/key")
@@ -47,12 +48,12 @@ def create_key(request: Request, who: Admin, desk: TheDesk, form: Posted) -> Res
         scopes, ceiling = form.many("scope", list[Right]), form("ceiling", Amount | None)
         return manage.create_key(desk, form("name", Word), scopes, ceiling, by=who.name)
 
-    return _do(request, desk, work)
+    return _do(request, desk, form, work)
 
 
 @router.post("/team/disable")
 def disable(request: Request, who: Admin, desk: TheDesk, form: Posted) -> Response:
-    return _do(request, desk, lambda: manage.disable(desk, form("name", Word), by=who.name))
+    return _do(request, desk, form, lambda: manage.disable(desk, form("name", Word), by=who.name))
 
 
 @router.get("/audit")
@@ -60,14 +61,15 @@ def audit_page(request: Request, desk: TheDesk, _: Admin, cursor: Serial = None)
     return render(request, "audit", page=reading.audit(desk, limit=100, cursor=cursor))
 
 
-def _do(request: Request, desk: Desk, work: Callable[[], str | None]) -> Response:
+def _do(request: Request, desk: Desk, form: Form, work: Callable[[], str | None]) -> Response:
     try:
         new_key = work()
     except tuple(STATUSES) as error:
-        return _team(request, desk, STATUSES[type(error)], error=str(error))
+        return _team(request, desk, STATUSES[type(error)], error=str(error), kept=form.data)
     return _team(request, desk, new_key=new_key) if new_key else go("/team", done="saved")
 
 
 def _team(request: Request, desk: Desk, status: int = 200, **values: Any) -> Response:
     lists = {"accounts": manage.accounts(desk), "roles": list(Role), "rights": list(Right)}
-    return render(request, "team", status, **{**lists, "new_key": None, **values})
+    blank: dict[str, Any] = {"new_key": None, "kept": {}}
+    return render(request, "team", status, standing=manage.standing, **lists | blank | values)
