@@ -23,9 +23,14 @@ Figure = Literal[
     "created", "replied", "resolved", "automatic", "escalated", "failed", "refunded", "drafted"
 ]
 NOBODY = "-"
+NOT_OPERATORS = ("deskhand", "customer")
 
-AUTOMATIC = (col(Ticket.status) == Status.RESOLVED) & ~col(Ticket.touched) & ~col(Ticket.reopened)
-DECIDED = col(Approval.status).in_(("approved", "rejected"))
+_LEFT_ALONE = (col(Ticket.status) == Status.RESOLVED) & ~col(Ticket.touched)
+_BARE_THANKS = _LEFT_ALONE & col(Ticket.first_reply_at).is_(None)
+REQUEST = (col(Ticket.status) != Status.IGNORED) & ~_BARE_THANKS
+AUTOMATIC = REQUEST & _LEFT_ALONE & ~col(Ticket.reopened) & col(Ticket.waits_for).is_(None)
+# A person who replies, resolves or hands back instead has decided against a draft too.
+DECIDED = (col(Approval.status) != "pending") & col(Approval.decided_by).not_in(NOT_OPERATORS)
 HOLDS_MONEY = col(Refund.status).not_in((RefundStatus.FAILED, RefundStatus.SIMULATED))
 
 

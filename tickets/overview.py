@@ -15,7 +15,7 @@ from tickets.db.tables import Approval, Breaker, Refund, Step, Ticket
 from tickets.desk import Desk
 from tickets.domain.clock import now
 from tickets.domain.money import exact
-from tickets.finding import AUTOMATIC, DECIDED, HOLDS_MONEY, within
+from tickets.finding import AUTOMATIC, DECIDED, HOLDS_MONEY, REQUEST, within
 
 
 class Figures(BaseModel):
@@ -24,6 +24,8 @@ class Figures(BaseModel):
     since: date
     until: date
     created: int
+    requests: int
+    """Those that called for an answer, which ignored mail and bare thanks do not."""
     resolved: int
     automatic: int
     median_first_reply_seconds: float | None
@@ -71,7 +73,8 @@ def overview(desk: Desk, days: int) -> Overview:
     with desk.db.read() as session:
         run = session.connection().execute
         times = (Ticket.created_at, Ticket.first_reply_at, Ticket.resolved_at)
-        tickets = run(rows(Ticket, *times, Ticket.total_cost, AUTOMATIC.label("automatic"))).all()
+        kinds = (REQUEST.label("request"), AUTOMATIC.label("automatic"))
+        tickets = run(rows(Ticket, *times, Ticket.total_cost, *kinds)).all()
         money = rows(Refund, Refund.created_at, Refund.amount)
         refunds = run(money.where(HOLDS_MONEY, Refund.currency == rules.currency)).all()
         steps = rows(Step, Step.name, func.count(distinct(Step.ticket_id))).group_by(Step.name)
@@ -111,6 +114,7 @@ def _figures(
         since=since,
         until=until,
         created=len(tickets),
+        requests=sum(ticket.request for ticket in tickets),
         resolved=resolved,
         automatic=sum(ticket.automatic for ticket in tickets),
         median_first_reply_seconds=typical([(t.created_at, t.first_reply_at) for t in tickets]),
@@ -125,6 +129,6 @@ def _drafts(session: Session, query: Any) -> dict[str, Drafts]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for kind, status, edited in session.connection().execute(decided):
         counts[kind][
-            "discarded" if status == "rejected" else "edited" if edited else "unedited"
+            "discarded" if status != "approved" else "edited" if edited else "unedited"
         ] += 1
     return {kind: Drafts(**found) for kind, found in counts.items()}

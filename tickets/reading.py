@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel
@@ -16,6 +17,7 @@ from tickets.desk import Desk
 from tickets.domain.clock import after
 from tickets.domain.erased import ERASED
 from tickets.domain.errors import InputError, NotFound
+from tickets.domain.refunds import RefundStatus
 from tickets.domain.rights import Role
 from tickets.domain.tickets import PLAYGROUND
 from tickets.finding import Filters
@@ -123,6 +125,22 @@ def history(desk: Desk, ticket: TicketView) -> tuple[Sequence[Ticket], list[Refu
         return earlier, [RefundView.of(row) for row in session.exec(paid.limit(_HISTORY))]
 
 
+def left_to_refund(desk: Desk, ticket_id: str) -> dict[str, Decimal]:
+    """By pending approval: what was left when it was proposed, and the ledger's changes since."""
+    waiting = select(Approval).filter_by(ticket_id=ticket_id, status="pending")
+    left = {}
+    with desk.db.read() as session:
+        for approval in session.exec(waiting.where(col(Approval.amount).is_not(None))).all():
+            key, then = str(approval.order_key), approval.created_at
+            held = ledger.on_orders(session, _ticket(session, ticket_id), [key])
+            failed = select(Refund).filter_by(order_key=key, status=RefundStatus.FAILED)
+            freed = session.exec(failed.where(Refund.created_at < then, Refund.updated_at > then))
+            taken = sum(row.amount for row in held if row.created_at > then)
+            change = sum(row.amount for row in freed) - taken
+            left[approval.id] = max(Decimal(approval.evidence["left"]) + change, Decimal(0))
+    return left
+
+
 def profile(desk: Desk, ticket_id: str) -> list[str]:
     with desk.db.read() as session:
         return profiles.of(session, _ticket(session, ticket_id))
@@ -131,6 +149,7 @@ def profile(desk: Desk, ticket_id: str) -> list[str]:
 def gaps(desk: Desk) -> list[GapView]:
     """The questions that the help centre could not answer, most asked first."""
     query = select(Step).where(Step.kind == "gap", Step.created_at > after(-_GAP_DAYS * 86_400))
+    query = query.join(Ticket).where(Ticket.source != PLAYGROUND)
     query = query.order_by(col(Step.created_at).desc()).limit(_GAPS_READ)
     asked: dict[str, list[Step]] = defaultdict(list)
     with desk.db.read() as session:
@@ -154,7 +173,9 @@ def audit(desk: Desk, *, limit: int, cursor: int | None) -> Page[AuditView]:
     query = select(AuditEntry).order_by(col(AuditEntry.id).desc())
     with desk.db.read() as session:
         rows, more = _rows(session, query.where(AuditEntry.id < cursor) if cursor else query, limit)
-        items = [AuditView.model_validate(row) for row in rows]
+        about = select(Ticket.id).where(col(Ticket.id).in_([row.ticket_id for row in rows]))
+        played = set(session.exec(about.filter_by(source=PLAYGROUND)))
+        items = [AuditView(**dict(row), playground=row.ticket_id in played) for row in rows]
         return Page(items=items, next_cursor=str(rows[-1].id) if more else None)
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel, BeforeValidator, Field
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
@@ -47,6 +47,9 @@ class ApprovalView(BaseModel, from_attributes=True):
     decided_by: str | None
     decided_at: datetime | None
     queued_at: datetime
+    # For the console alone.
+    action: str = Field("", exclude=True)
+    used: bool = Field(False, exclude=True)
 
     @classmethod
     def of(cls, approval: Approval) -> Self:
@@ -112,6 +115,7 @@ class AuditView(BaseModel, from_attributes=True):
     actor: str
     action: str
     ticket_id: str | None
+    playground: bool = False
     details: dict[str, Any]
     created_at: datetime
 

@@ -49,7 +49,7 @@ def overview_page(
         Chart(
             "Resolved automatically",
             "automatic",
-            lambda f: f.automatic / f.created if f.created else None,
+            lambda f: f.automatic / f.requests if f.requests else None,
             "{:.0%}".format,
         ),
         Chart("Median first reply", "replied", lambda f: f.median_first_reply_seconds, span),
