@@ -183,7 +183,7 @@ def test_a_ceiling_holds_for_approvals_and_for_slices_by_hand(rig):
     rig.resume(ticket, "Done.")
     hand = {"order": "A1001", "reason": "more"}
     assert ana.act(ticket, "refund", key="1", sum="21", **hand).status_code == 403
-    assert ana.act(ticket, "refund", key="2", sum="20", **hand).status_code == 303
+    assert ana.confirm(ana.act(ticket, "refund", key="2", sum="20", **hand)).status_code == 303
     rig.sweep()
     assert rig.paid() == ["30.00", "20.00"]
     entry = reading.audit(rig.desk, limit=1, cursor=None).items[0]

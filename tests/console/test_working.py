@@ -98,7 +98,7 @@ def test_nothing_is_paid_over_a_refund_that_the_operator_has_not_seen(rig):
     assert "the agent got there first" in response.text
 
     parked = rig.run(mug)
-    ana.act(seen, "refund", key="k", order="A1001", sum="5", reason="x")
+    ana.confirm(ana.act(seen, "refund", key="k", order="A1001", sum="5", reason="x"))
     [shown] = parked.approvals
     response = ana.act(parked, "approve", approval=shown.id, reasons=len(shown.reasons))
     assert (response.status_code, "5.00 USD was refunded" in response.text) == (409, True)
@@ -114,11 +114,7 @@ def test_without_a_revision_two_who_close_a_ticket_still_cannot_both_win(rig):
 def test_playground_tickets_do_not_use_up_each_others_orders(rig):
     ana = Visitor(rig, "ana")
     for _ in range(2):
-        page = ana.submit("/playground", body="Refund it", email="mei@example.com").headers[
-            "location"
-        ]
-        ticket = rig.resume(rig.ticket(page.rpartition("/")[2]), REFUND, "Done.")
-        assert ledger(ticket) == [("100.00", "simulated")]
+        assert ledger(ana.play("Refund it", REFUND, "Done.")) == [("100.00", "simulated")]
 
 
 def test_a_changed_type_is_used_when_the_ticket_is_handed_back(rig):
@@ -157,7 +153,7 @@ def test_a_refund_by_hand_stops_the_agent_and_goes_through_the_ledger(rig):
     rig.sweep()
     ticket = rig.ticket(ticket.id)
     assert (ticket.approvals[0].status, ledger(ticket)) == ("void", [("40.00", "unknown")])
-    ana.act(ticket, "settle", refund=ticket.refunds[0].id, paid="false", amount_paid="40")
+    ana.confirm(ana.act(ticket, "settle", refund=ticket.refunds[0].id, paid="false"))
     assert ledger(rig.ticket(ticket.id)) == [("40.00", "failed")]
 
 

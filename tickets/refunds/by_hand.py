@@ -1,21 +1,41 @@
 """An operator's own refund. It passes the refusal rules and the ledger like the agent's."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from hashlib import sha256
 
 from sqlmodel import Session
 
 from tickets import acting, approvals, ledger, lifecycle, policy
-from tickets.db.tables import Refund, Ticket
+from tickets.db.tables import Approval, Refund, Ticket
 from tickets.desk import Desk
-from tickets.domain.errors import InputError, PermanentError, Refusal, TransientError, Unavailable
+from tickets.domain.errors import (
+    Conflict,
+    InputError,
+    PermanentError,
+    Refusal,
+    TransientError,
+    Unavailable,
+)
 from tickets.domain.orders import order_key
 from tickets.domain.refunds import Proposal, RefundStatus
 from tickets.domain.tickets import ACTIVE, Status
 from tickets.refunds import balance, record
 from tickets.shops.base import Shop
+
+
+@dataclass(frozen=True)
+class Cautions:
+    """What policy would have an operator know of an order. The automatic limits are not theirs."""
+
+    sentences: Sequence[str]
+    may_pay_twice: bool
+
+
+def refuse_to_pay_twice(cautions: Cautions) -> None:
+    if cautions.may_pay_twice:
+        raise Conflict(" ".join((*cautions.sentences, "To pay all the same, use force.")))
 
 
 @dataclass(frozen=True)
@@ -27,6 +47,8 @@ class HandRefund:
     by: str
     ceiling: Decimal | None = None
     seen: int | None = None
+    heed: Callable[[Cautions], None] = refuse_to_pay_twice
+    """Called under the order's lock, as the last check. It raises to stop the refund."""
 
     @property
     def refund_id(self) -> str:
@@ -76,7 +98,10 @@ def _reserve(session: Session, desk: Desk, wanted: HandRefund, reading: balance.
         raise InputError(" ".join(verdict.reasons))
     limit = (wanted.by, wanted.ceiling, verdict.amount)
     acting.check_ceiling(session, desk, ticket, *limit, order.id, order.currency)
-    acting.log(session, ticket, wanted.by, "refund", order_id=order.id, amount=verdict.amount)
+    others = approvals.on_order(session, order_key(order.id))
+    wanted.heed(_cautions(session, desk, ticket, wanted.proposal, facts, others))
+    details = {"refund_id": wanted.refund_id, "order_id": order.id, "amount": verdict.amount}
+    acting.log(session, ticket, wanted.by, "refund", **details)
     if ticket.status in ACTIVE or ticket.run_id or ticket.status == Status.NEEDS_APPROVAL:
         acting.take_over(session, desk, ticket, wanted.by)
         lifecycle.move(session, desk, ticket, Status.ESCALATED)
@@ -84,5 +109,24 @@ def _reserve(session: Session, desk: Desk, wanted: HandRefund, reading: balance.
     entry = record.Entry(
         wanted.refund_id, order, wanted.proposal, verdict.amount, by_others, wanted.by
     )
-    others = approvals.on_order(session, order_key(order.id))
     return record.reserve(session, desk, ticket, entry, RefundStatus.DUE, others)
+
+
+def _cautions(
+    session: Session,
+    desk: Desk,
+    ticket: Ticket,
+    proposal: Proposal,
+    facts: policy.Facts,
+    others: Sequence[Approval],
+) -> Cautions:
+    rules = desk.settings.refunds
+    facts = replace(
+        facts,
+        in_doubt=ledger.standing(session, ticket, order_key(facts.order.id), rules).in_doubt,
+        rejected_before=any(a.status == "rejected" and a.ticket_id == ticket.id for a in others),
+    )
+    sentences = list(policy._about_the_order(proposal, facts, rules))
+    if any(a.status == "pending" and a.ticket_id != ticket.id for a in others):
+        sentences.append("Another ticket's refund on this order waits for an operator.")
+    return Cautions(sentences, facts.in_doubt)

@@ -12,7 +12,7 @@ from tickets.domain.tickets import Note
 from tickets.finding import Word as Name
 from tickets.reading import Page
 from tickets.refunds import operate
-from tickets.refunds.by_hand import HandRefund, refund_by_hand
+from tickets.refunds.by_hand import HandRefund, refund_by_hand, refuse_to_pay_twice
 from tickets.views import RefundView
 from tickets.web.access import Admin, Approver, Blank, Id, Limit, Reader, TheDesk, TheShop, Word
 from tickets.web.review_routes import Seen
@@ -26,6 +26,7 @@ class NewRefund(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     reason: Note
     amount: Amount | None = None
     item_ids: list[Name] = []
+    force: bool = False
 
 
 class Settlement(BaseModel, extra="forbid"):
@@ -48,10 +49,15 @@ async def refund(
     key: Key,
     revision: Seen = None,
 ) -> RefundView:
-    """Refund one of the customer's orders by hand. Needs an Idempotency-Key."""
+    """Refund one of the customer's orders by hand. Needs an Idempotency-Key.
+
+    While an earlier refund on the order may still turn up, it also needs `force`.
+    """
     if not key:
         raise HTTPException(400, "Send an Idempotency-Key, so that a repeated request pays once.")
-    wanted = HandRefund(id, Proposal(**new.model_dump()), key, who.name, who.ceiling, revision)
+    proposal = Proposal(**new.model_dump(exclude={"force"}))
+    heed = (lambda _: None) if new.force else refuse_to_pay_twice
+    wanted = HandRefund(id, proposal, key, who.name, who.ceiling, revision, heed)
     return RefundView.of(await refund_by_hand(desk, shop, wanted))
 
 

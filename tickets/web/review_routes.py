@@ -142,6 +142,6 @@ def approve(id: Id, desk: TheDesk, who: Approver, given: Consent | None = None) 
 
 @router.post("/approvals/{id}/reject")
 def reject(id: Id, desk: TheDesk, who: Approver, given: Decision | None = None) -> TicketView:
-    """The note goes to the model, which may repeat it to the customer. A draft is discarded."""
+    """The note is sent to the customer as the reason. A draft is discarded."""
     note = given.note if given else None
     return reading.ticket(desk, review.decide(desk, id, approve=False, by=who.name, note=note))

@@ -8,21 +8,29 @@ from anyio import from_thread
 from fastapi import APIRouter, Depends, Request, Response
 
 from tickets import finding, intake, reading, review
+from tickets.db.tables import Refund
 from tickets.domain.errors import NotFound
 from tickets.domain.money import Amount
 from tickets.domain.refunds import Proposal
 from tickets.domain.tickets import PLAYGROUND, Body, Note, Reason
 from tickets.finding import Word
 from tickets.refunds import operate
-from tickets.refunds.by_hand import HandRefund, refund_by_hand
+from tickets.refunds.by_hand import Cautions, HandRefund, refund_by_hand
+from tickets.shops.base import Shop
 from tickets.web.access import Id, TheDesk, TheShop
 from tickets.web.console.forms import Posted
 from tickets.web.console.inbox import TheView, show_ticket
 from tickets.web.console.pages import go
+from tickets.web.console.questions import Question, ask, lost_by_resolving
 from tickets.web.console.visitor import Actor, Approver
 from tickets.web.problems import STATUSES
 
 router = APIRouter()
+
+_NOT_PAID = (
+    "The customer is told that the refund did not go through.",
+    "deskhand will not pay it, and this cannot be undone.",
+)
 
 
 @dataclass
@@ -38,14 +46,27 @@ class _Action:
         revision: int = self.form("revision", int)
         return revision
 
-    def do(self, work: Callable[[], object], done: str = "", *, move_on: bool = False) -> Response:
-        """With `move_on` the operator lands on the next ticket that needs them."""
+    def ask_before_resolving(self, *, sending: bool) -> None:
+        ticket = reading.ticket(self.desk, self.id)
+        if ticket.revision == self.seen:  # Otherwise it is refused, and says who got there first.
+            lost = lost_by_resolving(ticket, self.form("body", str | None), sending=sending)
+            yes = "Send and resolve anyway" if sending else "Resolve anyway"
+            ask(self.form, Question("Resolve this ticket?", yes, sorted(set(lost))))
+
+    def again(self, status: int, **values: object) -> Response:
+        values["kept"] = dict(self.form.data)
+        return show_ticket(self.request, self.desk, self.view, self.id, status, **values)
+
+    def do(
+        self, work: Callable[[], str | None], done: str = "", *, move_on: bool = False
+    ) -> Response:
+        """`done` names the notice, unless `work` does. `move_on` opens the next ticket."""
         try:
-            work()
+            done = work() or done
+        except Question as question:
+            return self.again(409, question=question, asked_by=self.request.url.path)
         except tuple(STATUSES) as error:
-            values = {"error": str(error), "kept": dict(self.form.data)}
-            status = STATUSES[type(error)]
-            return show_ticket(self.request, self.desk, self.view, self.id, status, **values)
+            return self.again(STATUSES[type(error)], error=str(error))
         here, query = f"/tickets/{self.id}", self.view.query
         wanted = self.view.filters
         if move_on and wanted.needs_person and not reading.ticket(self.desk, self.id).simulated:
@@ -81,7 +102,10 @@ def reply(who: Actor, a: Action) -> Response:
     close = "close" in a.form.data
 
     def work() -> None:
-        review.reply(a.desk, a.id, a.form("body", Body), by=who.name, seen=a.seen, close=close)
+        body = a.form("body", Body)
+        if close:
+            a.ask_before_resolving(sending=True)
+        review.reply(a.desk, a.id, body, by=who.name, seen=a.seen, close=close)
 
     return a.do(work, "resolve" if close else "reply", move_on=close)
 
@@ -93,9 +117,11 @@ def note(who: Actor, a: Action) -> Response:
 
 @router.post("/tickets/{id}/resolve")
 def resolve(who: Actor, a: Action) -> Response:
-    return a.do(
-        lambda: review.resolve(a.desk, a.id, by=who.name, seen=a.seen), "resolve", move_on=True
-    )
+    def work() -> None:
+        a.ask_before_resolving(sending=False)
+        review.resolve(a.desk, a.id, by=who.name, seen=a.seen)
+
+    return a.do(work, "resolve", move_on=True)
 
 
 @router.post("/tickets/{id}/type")
@@ -142,32 +168,42 @@ def reject(who: Approver, a: Action) -> Response:
 
 @router.post("/tickets/{id}/refund")
 def refund(who: Approver, a: Action, shop: TheShop) -> Response:
-    def work() -> None:
+    def work() -> str:
         proposal = Proposal(
             order_id=a.form("order", Word),
             reason=a.form("reason", Note),
             amount=a.form("sum", Amount),
         )
-        wanted = HandRefund(a.id, proposal, a.form("key"), who.name, who.ceiling, a.seen)
-        from_thread.run(refund_by_hand, a.desk, shop, wanted)
 
-    return a.do(work, "refund")
+        def heed(cautions: Cautions) -> None:
+            title = f"Refund {proposal.amount} on order {proposal.order_id}?"
+            ask(a.form, Question(title, "Refund anyway", cautions.sentences))
+
+        wanted = HandRefund(a.id, proposal, a.form("key"), who.name, who.ceiling, a.seen, heed)
+        return _reserved(from_thread.run(refund_by_hand, a.desk, shop, wanted), shop)
+
+    return a.do(work)
 
 
 @router.post("/tickets/{id}/settle")
 def settle(who: Approver, a: Action) -> Response:
     def work() -> None:
         paid, amount = a.form("paid", bool), a.form("amount_paid", Amount | None)
+        if not paid:
+            ask(
+                a.form, Question("Settle this refund as not paid?", "Settle as not paid", _NOT_PAID)
+            )
         operate.settle(a.desk, a.form("refund", Word), paid=paid, amount=amount, by=who.name)
 
     return a.do(work, "saved")
 
 
 @router.post("/tickets/{id}/received")
-def receive_return(who: Approver, a: Action) -> Response:
-    return a.do(
-        lambda: operate.receive_return(a.desk, a.form("refund", Word), by=who.name), "refund"
-    )
+def receive_return(who: Approver, a: Action, shop: TheShop) -> Response:
+    def work() -> str:
+        return _reserved(operate.receive_return(a.desk, a.form("refund", Word), by=who.name), shop)
+
+    return a.do(work)
 
 
 @router.post("/tickets/{id}/as-customer")
@@ -181,7 +217,16 @@ def write_as_customer(_: Actor, a: Action) -> Response:
 
 
 @router.post("/release")
-def release_many(who: Actor, desk: TheDesk, form: Posted) -> Response:
-    reason = form("reason", Reason)
-    review.release_many(desk, finding.escalated_for(desk, reason, review.MAX_AT_ONCE), by=who.name)
-    return go("/", reason=reason, done="release_many")
+def release_many(who: Actor, desk: TheDesk, view: TheView, form: Posted) -> Response:
+    """The page lists its tickets. A reason alone means all that wait with it, as in the API."""
+    ids = form.many("id", list[Word]) or finding.escalated_for(
+        desk, form("reason", Reason), review.MAX_AT_ONCE
+    )
+    count = len(review.release_many(desk, ids, by=who.name))
+    done = "release_many" if count == len(ids) else "release_some"
+    return go("/", view.query, done=done, count=str(count), shown=str(len(ids)))
+
+
+def _reserved(refund: Refund, shop: Shop) -> str:
+    """The notice that says what happens to it next."""
+    return "refund_simulated" if refund.simulated else "refund" if shop.pays else "refund_to_pay"

@@ -87,8 +87,9 @@ def show_ticket(
     page = {
         "ticket": ticket,
         "playground": ticket.source == PLAYGROUND,
-        "story": timeline(ticket.messages, reading.steps(desk, ticket_id).items),
+        "story": timeline(ticket, reading.steps(desk, ticket_id).items),
         "trouble": trouble,
+        "left": reading.left_to_refund(desk, ticket_id),
         "earlier": earlier,
         "profile": reading.profile(desk, ticket_id) if remembers else [],
         "customer_refunds": refunds,

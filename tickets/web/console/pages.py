@@ -52,9 +52,10 @@ def render(request: Request, name: str, status: int = 200, /, **values: Any) -> 
         "csrf": csrf_token(request),
         "config": config,
         "local": lambda moment: f"{moment.astimezone(config.settings.timezone):%d %b %Y, %H:%M}",
-        "notice": wording.NOTICES.get(request.query_params.get("done", "")),
+        "notice": wording.notice(request.query_params),
         "notice_about": request.query_params.get("was"),
         "error": None,
+        "question": None,
     }
     return HTMLResponse(_templates.get_template(f"{name}.html").render(shared | values), status)
 

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from tickets.views import MessageView, StepView
+from tickets.finding import NOT_OPERATORS
+from tickets.views import MessageView, StepView, TicketView
+from tickets.web.console.decisions import Decision, decision
 
 # What a reader follows stands in the open. The agent's work between is folded.
 _IN_THE_OPEN = ("note", "operator", "escalation", "closed", "aside", "undelivered", "erased")
 _SAID_ELSEWHERE = ("status", "proposal")
-_NOT_OPERATORS = ("deskhand", "customer")
+# The step of the approval itself says more.
+_DECISIONS = (("operator", "approve"), ("operator", "reject"))
 
 
 @dataclass
@@ -45,16 +48,15 @@ def trouble(step: StepView) -> str | None:
 
 
 def timeline(
-    messages: Sequence[MessageView], steps: Sequence[StepView]
-) -> list[MessageView | StepView | Work]:
-    story: list[MessageView | StepView | Work] = []
-    everything: list[MessageView | StepView] = [*messages, *steps]
+    ticket: TicketView, steps: Sequence[StepView]
+) -> list[MessageView | StepView | Decision | Work]:
+    story: list[MessageView | StepView | Decision | Work] = []
+    told = (decision(s, ticket, steps) or s for s in steps if (s.kind, s.name) not in _DECISIONS)
+    everything: list[MessageView | StepView | Decision] = [*ticket.messages, *told]
     for entry in sorted(everything, key=lambda each: each.created_at):
-        if isinstance(entry, MessageView) or entry.kind in _IN_THE_OPEN:
+        if not isinstance(entry, StepView) or entry.kind in _IN_THE_OPEN:
             story.append(entry)
-        elif (
-            entry.kind in _SAID_ELSEWHERE or entry.data.get("by", "deskhand") not in _NOT_OPERATORS
-        ):
+        elif entry.kind in _SAID_ELSEWHERE or entry.data.get("by", "deskhand") not in NOT_OPERATORS:
             continue  # The entries around it say the same.
         elif story and isinstance(work := story[-1], Work):
             work.steps.append(entry)

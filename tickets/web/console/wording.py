@@ -1,8 +1,13 @@
 """How the console words statuses, reasons and times."""
 
+from collections.abc import Mapping
 from datetime import datetime
+from decimal import Decimal
 
+from tickets.domain.calls import spell_call
 from tickets.domain.clock import now
+from tickets.domain.refunds import spell_refund
+from tickets.views import ApprovalView
 
 _LABELS = {
     "approval": "Approval",
@@ -28,21 +33,23 @@ _DONE = {
     "claim": "claimed it",
     "unclaim": "left it to others",
     "change_type": "changed the type",
-    "approve": "approved",
-    "reject": "rejected",
     "refund": "refunded by hand",
-    "settle": "settled a refund",
-    "receive_return": "received the return",
 }
-NOTICES = {
+_NOTICES = {
     "approve": "Approved.",
     "reject": "Rejected.",
     "send": "Draft sent.",
     "resolve": "Resolved.",
     "release": "Handed back to the agent.",
-    "release_many": "Handed back to the agent, except any that somebody else has.",
+    "release_many": "Handed {count} of {shown} back to the agent.",
+    "release_some": (
+        "Handed {count} of {shown} back to the agent. Somebody else has dealt with the rest, "
+        "or has claimed them."
+    ),
     "reply": "Reply sent.",
     "refund": "Refund reserved. It is sent within seconds.",
+    "refund_to_pay": "Refund reserved. Pay it in your shop, then mark it paid here.",
+    "refund_simulated": "Refund simulated. No money has moved.",
     "forget": "The agent will not be told of these tickets again. Nothing was erased.",
     "saved": "Saved.",
 }
@@ -54,6 +61,19 @@ def label(name: str | None) -> str:
 
 def done(action: str) -> str:
     return _DONE.get(action, action.replace("_", " "))
+
+
+def notice(query: Mapping[str, str]) -> str:
+    """What the last form did. Anybody can write a link, so only numbers are taken from it."""
+    numbers = {n: query[n] if query.get(n, "").isdigit() else "?" for n in ("count", "shown")}
+    return _NOTICES.get(query.get("done", ""), "").format(**numbers)
+
+
+def request(approval: ApprovalView, amount: Decimal | None) -> str:
+    given = approval.arguments
+    if amount is not None:
+        return spell_refund(amount, given["currency"], given["order_id"], given["cancel"])
+    return "the draft reply" if approval.draft_of else spell_call(approval.tool, given)
 
 
 def span(seconds: float | None) -> str:

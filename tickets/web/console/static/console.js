@@ -6,9 +6,10 @@ const one = (selector) => document.querySelector(selector);
 const ticket = one("[data-ticket]")?.dataset.ticket;
 const typedIn = (field) => field.value !== field.defaultValue || field.hasAttribute("data-dirty");
 
-// Drafts outlive a reload, a move to another ticket and a refused form.
+// Drafts outlive a reload, a move to another ticket and a refused form. One that has a name of its
+// own in data-keep, as the amount to approve on an order has, also outlives its card.
 
-const draftKey = (field) => `draft ${ticket} ${field.id || field.name}`;
+const draftKey = (field) => `draft ${ticket} ${field.dataset.keep || field.id || field.name}`;
 
 function restoreDrafts(root) {
   for (const field of all("[data-keep]", root)) {
@@ -31,7 +32,8 @@ document.addEventListener("submit", (event) => {
   if (event.target.method !== "post") return;
   if (leaving) return event.preventDefault();
   leaving = true;
-  sessionStorage.setItem("sent", JSON.stringify(all("[data-keep]", event.target).map(draftKey)));
+  const done = all("[data-keep]", event.target.closest(".decision") ?? event.target);
+  sessionStorage.setItem("sent", JSON.stringify(done.map(draftKey)));
 });
 addEventListener("pageshow", () => (leaving = false));
 
@@ -66,7 +68,7 @@ function swap(region, fresh) {
   if (overtaken || (typing && !document.getElementById(focused))) continueInReply(overtaken?.value ?? "");
   for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
   for (const field of typed) document.getElementById(field.id)?.replaceWith(field);
-  all("[data-echo]", fresh).forEach(echo);
+  restoreDrafts(fresh);
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   fresh.scrollTop = scrollTop;
 }
@@ -84,7 +86,7 @@ async function refresh() {
   }
   if (atEnd) thread.scrollTop = thread.scrollHeight;
   // A form that was begun before the change keeps its old revision, so sending it asks first.
-  for (const form of all("form:has([name=revision])")) {
+  for (const form of all(".inbox form:has([name=revision])")) {
     if (!all("textarea, input:not([type=hidden])", form).some(typedIn)) {
       form.elements.revision.value = one("#head").dataset.revision;
     }
@@ -113,6 +115,9 @@ for (const part of all("[data-load]")) {
 one("#thread")?.scrollTo(0, one("#thread").scrollHeight);
 one(".decision")?.scrollIntoView({ block: "nearest" });
 one(".row[aria-current]")?.scrollIntoView({ block: "center" });
+// A question is open in the page as it comes, and only a script can make it modal.
+one("dialog")?.close();
+one("dialog")?.showModal();
 if (one("#insecure")) one("#insecure").hidden = isSecureContext;
 
 // The customer pane
@@ -144,7 +149,7 @@ document.addEventListener("keydown", (event) => {
     if (key === "Escape") target.blur();
     return;
   }
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || one("dialog[open]")) return;
   if (key === "j" || key === "k") return step(key === "j" ? 1 : -1);
   const control = all("[data-key]").find((each) => each.dataset.key === key);
   if (!control) return;

@@ -1,0 +1,76 @@
+"""What was decided about a request or a refund, in a sentence for the timeline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+
+from tickets.approvals import action_key
+from tickets.domain.money import spell
+from tickets.domain.refunds import spell_refund
+from tickets.views import ApprovalView, StepView, TicketView
+from tickets.web.console.wording import request
+
+_ON_REQUESTS = {
+    "approved": "{by} approved {what}",
+    "rejected": "{by} rejected {what}",
+    "void": "{by} withdrew {what}",
+    "expired": "Nobody decided in time on {what}",
+    "put_back": "Put back for a decision: {what}",
+}
+_SET_ASIDE = "The customer wrote, which set aside {what}"
+
+
+@dataclass
+class Decision:
+    kind = "decision"
+    text: str
+    outcome: str | None
+    created_at: datetime
+
+
+def decision(step: StepView, ticket: TicketView, steps: Sequence[StepView]) -> Decision | None:
+    if step.kind == "approval" and step.name in _ON_REQUESTS:
+        approval = next(a for a in ticket.approvals if a.id == step.data["approval_id"])
+        outcome = _outcome(approval, ticket, steps) if step.name == "approved" else None
+        return Decision(_on_request(step, approval), outcome, step.created_at)
+    refund = next((r for r in ticket.refunds if r.id == step.data.get("refund_id")), None)
+    if step.kind != "operator" or refund is None:
+        return None
+    by = step.data["by"]
+    what = spell_refund(refund.amount, refund.currency, refund.order_id, refund.cancel)
+    if step.name == "settle":
+        paid = "paid" if step.data["paid"] else "not paid"
+        return Decision(f"{by} settled {what} as {paid}", None, step.created_at)
+    if step.name == "receive_return":
+        return Decision(f"{by} received the goods for {what}", refund.status, step.created_at)
+    return Decision(f"{by} made {what} by hand: “{refund.reason}”", refund.status, step.created_at)
+
+
+def _on_request(step: StepView, approval: ApprovalView) -> str:
+    by, given = step.data.get("by"), approval.arguments
+    amount = Decimal(step.data["amount"]) if step.data.get("amount") else approval.amount
+    wording = _SET_ASIDE if (step.name, by) == ("void", "customer") else _ON_REQUESTS[step.name]
+    text = wording.format(
+        by="The customer" if by == "customer" else by, what=request(approval, amount)
+    )
+    if step.name not in ("approved", "rejected"):
+        return text
+    if amount is not None and "reason" in given:  # It has none once it is erased.
+        if amount < (proposed := Decimal(given["amount"])):
+            text += f", lowered from {spell(proposed, given['currency'])}"
+        text += f", asked for as “{given['reason']}”"
+    return f"{text}: “{step.data['note']}”" if step.data.get("note") else text
+
+
+def _outcome(approval: ApprovalView, ticket: TicketView, steps: Sequence[StepView]) -> str | None:
+    """The refund's status, or else how the approved call ended."""
+    if approval.draft_of:
+        return None
+    for refund in ticket.refunds:
+        if refund.id == approval.action:
+            return refund.status
+    for step in reversed(steps):
+        if step.tool and action_key(step.run_id, step.position or "") == approval.action:
+            return "done" if step.data["outcome"] == "ok" else str(step.data["outcome"])
+    return "not_done" if approval.status == "void" else "waiting_to_be_done"
