@@ -1,11 +1,11 @@
 """Plain values out of cells, whether a table's text or JSON's own types."""
 
 import re
-import unicodedata
 from decimal import Decimal
 
 from pydantic import TypeAdapter, ValidationError
 
+from tickets.domain.normal_form import normalised
 from tickets.domain.tickets import Email
 
 _PLACEHOLDERS = frozenset({"", "-", "–", "—", "n/a", "#n/a", "na", "nan", "none", "null", r"\n"})
@@ -36,7 +36,7 @@ def stated(cell: object, field: str) -> str | None:
 
 def plain(value: str) -> str:
     """The text with ordinary characters for full-width ones and for no-break spaces."""
-    return unicodedata.normalize("NFKC", value).strip()
+    return normalised("NFKC", value).strip()
 
 
 def identifier(cell: object, field: str) -> str | None:

@@ -1,13 +1,13 @@
 """One row of an order file: the names of its columns, and what its cells hold."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from tickets.domain.money import exact
+from tickets.domain.normal_form import normalised
 from tickets.domain.orders import Item, order_key
 from tickets.files.amounts import amount, decimal_marks
 from tickets.files.cells import identifier, mailbox, plain, shown, stated, text
@@ -173,7 +173,7 @@ class RowReader:
         sku = identifier(cells.get("sku"), "sku") or identifier(cells.get("product_id"), "id")
         written = text(cells.get("item_name"), "item_name") or sku or ""
         # An id may be made from the name, so it must survive being saved again.
-        name = " ".join(unicodedata.normalize("NFC", written).split())
+        name = " ".join(normalised("NFC", written).split())
         price, total = values.get("item_price"), values.get("line_total")
         if not name and price is None and total is None:
             return None

@@ -1,7 +1,6 @@
 """Turns text into search terms: stems, pairs of Chinese characters, and subjects."""
 
 import re
-import unicodedata
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -9,6 +8,7 @@ from itertools import pairwise
 
 import snowballstemmer  # type: ignore[import-untyped]
 
+from tickets.domain.normal_form import normalised
 from tickets.knowledge import vocabulary
 from tickets.text.customer import HAN, fold
 
@@ -100,7 +100,7 @@ def _is_word(token: str) -> bool:
 
 
 def _tokens(text: str) -> list[str]:
-    text = unicodedata.normalize("NFC", fold(text.translate(_FORMS)))
+    text = normalised("NFC", fold(text.translate(_FORMS)))
     text = re.sub(r"'(?:s|ll|ve|re|d|m)\b|(?<=n)'(?=t\b)", "", text).replace("\n", " . ")
     return [_stem(token) for token in _TOKEN.findall(text) if token not in _INSIDE_PHRASES]
 

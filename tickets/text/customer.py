@@ -5,9 +5,9 @@ pattern has a bound, which keeps the time linear.
 """
 
 import re
-import unicodedata
 from collections.abc import Collection, Mapping
-from functools import partial
+
+from tickets.domain.normal_form import normalised
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 
@@ -36,8 +36,7 @@ _INVISIBLE = re.compile("[\u00ad\u0300-\u036f\u200b-\u200f\u2060\ufe00-\ufe0f\uf
 
 def fold(text: str) -> str:
     """`text` with one spelling for case, width, quotes, accents, spacing and Chinese script."""
-    # One character at a time, as normalising a long run of combining marks is quadratic.
-    text = "".join(map(partial(unicodedata.normalize, "NFKD"), text.translate(_PLAIN)))
+    text = normalised("NFKD", text.translate(_PLAIN))
     text = _INVISIBLE.sub("", text.casefold())
     return "\n".join(" ".join(words) for line in text.splitlines() if (words := line.split()))
 
@@ -49,7 +48,7 @@ def pattern(source: str) -> re.Pattern[str]:
 
 def is_chinese(text: str) -> bool:
     """Whether `text` is mainly written in Chinese."""
-    text = unicodedata.normalize("NFKC", text[:5000])
+    text = normalised("NFKC", text[:5000])
     han = len(re.findall(f"[{HAN}]", text))
     kana_and_hangul = len(re.findall("[\u3041-\u3096\u30a1-\u30fa\uac00-\ud7af]", text))
     if not han or kana_and_hangul * 6 > han:

@@ -1,7 +1,8 @@
 """Order numbers in running text."""
 
 import re
-import unicodedata
+
+from tickets.domain.normal_form import normalised
 
 _ORDER_ID = re.compile(
     r"""(?<![A-Za-z0-9@._$€£¥/=-])(?:
@@ -15,5 +16,5 @@ _ORDER_ID = re.compile(
 
 def find_order_ids(text: str) -> list[str]:
     """What looks like one (`A1001`, `#1001`, `order 1001`), in order and without repeats."""
-    matches = _ORDER_ID.finditer(unicodedata.normalize("NFKC", text))
+    matches = _ORDER_ID.finditer(normalised("NFKC", text))
     return list(dict.fromkeys(match["named"] or match["shaped"] for match in matches))

@@ -5,9 +5,10 @@ price. Each is judged by a short window around it, which keeps the work linear i
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
+
+from tickets.domain.normal_form import normalised
 
 SUM_MARK = "¤"
 
@@ -94,7 +95,7 @@ def find_sums(text: str) -> set[Decimal]:
 
 def normalise(text: str) -> str:
     """Return the text in lower case, with plain characters, single spaces and no emphasis."""
-    text = unicodedata.normalize("NFKC", _WIDE_COMMA.sub(", ", text)).translate(_PLAIN).lower()
+    text = normalised("NFKC", _WIDE_COMMA.sub(", ", text)).translate(_PLAIN).lower()
     lines = _EMPHASIS.sub("", text).splitlines()
     return "\n".join(" ".join(line.split()) for line in lines)
 
