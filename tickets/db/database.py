@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 # More only take turns at the interpreter, and cost CPU for each turn.
 _THREADS = 4
+# What a standby answers to a write, and so does a hosted PostgreSQL whose disk is full.
+_READ_ONLY = "25006"
 _LOCK = sa.text("SELECT pg_advisory_xact_lock(hashtextextended(:name, 0))")
 
 
@@ -115,6 +117,7 @@ def _reachable() -> Iterator[None]:
     except sa.exc.TimeoutError as error:
         raise DatabaseDown("no database connection is free") from error
     except sa.exc.DBAPIError as error:
-        if error.connection_invalidated or isinstance(error, sa.exc.OperationalError):
+        read_only = getattr(error.orig, "sqlstate", None) == _READ_ONLY
+        if error.connection_invalidated or isinstance(error, sa.exc.OperationalError) or read_only:
             raise DatabaseDown(str(error.orig).partition("\n")[0]) from error
         raise

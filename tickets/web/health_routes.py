@@ -2,9 +2,8 @@
 
 from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from sqlmodel import select
 
-from tickets.db.tables import Ticket
+from tickets.db import probe
 from tickets.metrics.counters import count_steps
 from tickets.metrics.gauges import Gauges
 from tickets.web.access import Reader, TheDesk
@@ -21,8 +20,7 @@ async def alive() -> dict[str, str]:
 @router.get("/readyz")
 def ready(desk: TheDesk) -> dict[str, str]:
     """Ready means that a ticket can be stored, which takes the database but not the broker."""
-    with desk.db.read() as session:
-        session.exec(select(Ticket.id).limit(1)).first()
+    probe.check(desk.db)
     return {"status": "ok"}
 
 
