@@ -129,3 +129,65 @@ def test_the_embedded_server_retries_later_and_drains_on_sigterm(tmp_path):
         go.set()
         assert server.wait(60) == 0
         assert rig.ticket(path.rpartition("/")[2]).status == "resolved"
+
+
+UNRULY = '''
+@tool
+async def leave(interrupt: bool) -> str:
+    """Exit in a child task."""
+    async def child():
+        raise KeyboardInterrupt if interrupt else SystemExit(3)
+    await asyncio.gather(child())
+
+@tool
+def hang() -> str:
+    """Never return."""
+    time.sleep(3600)
+
+@tool
+async def cancel_all() -> str:
+    """Cancel the worker's own tasks."""
+    for task in asyncio.all_tasks():
+        task.cancel()
+'''
+
+
+@pytest.fixture
+def unruly(tmp_path):
+    """A rig with those tools, and a deployment on SQLite with no broker."""
+    with (
+        closing(Rig(tmp_path, f"sqlite:///{tmp_path}/state.db")) as rig,
+        closing(Deployment(tmp_path, rig.database_url)) as live,
+    ):
+        rig.add_tool(UNRULY, "leave", "hang", "cancel_all")
+        yield rig, live
+
+
+def test_an_exit_in_a_tools_child_task_fails_that_ticket_alone(unruly):
+    rig, live = unruly
+    live.serve()
+    for interrupt, name in ((False, "SystemExit"), (True, "KeyboardInterrupt")):
+        rig.script(call("leave", interrupt=interrupt))
+        assert name in once_it_is(live, submit(live), "escalated")["escalation"]["summary"]
+    rig.script("Still here.")
+    assert once_it_is(live, submit(live), "resolved")["messages"][1]["body"].startswith("Still")
+
+
+def test_a_hung_sync_tool_does_not_block_sigterm(unruly):
+    rig, live = unruly
+    rig.configure({"timeout_seconds": 2})
+    rig.script(call("hang"))
+    server = live.serve()
+    ticket = once_it_is(live, submit(live), "escalated")
+    assert [step.tool for step in rig.steps(rig.ticket(ticket["id"]), "tool")] == ["hang"]
+    server.terminate()
+    assert server.wait(30) == 0
+
+
+def test_a_process_whose_worker_has_died_says_so_and_exits(unruly):
+    rig, live = unruly
+    rig.script(call("cancel_all"))
+    server = live.serve()
+    rig.submit()
+    assert server.wait(30) == 1
+    assert "worker_died" in live.log(server)

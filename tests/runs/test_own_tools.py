@@ -1,12 +1,15 @@
+import asyncio
 import json
 
 import pytest
 
 from testbed.model import call
+from testbed.servers import until
 from tests.rig import answer, ledger, on_refund, outcome, replies
 from tickets import intake, review
 from tickets.domain.errors import InputError
 from tickets.domain.tickets import Customer, NewTicket
+from tickets.runs.work import work_ticket
 
 MOVE = call("move", street="1 High St")
 
@@ -173,3 +176,39 @@ def test_a_simulated_ticket_writes_nothing_and_holds_no_money(rig):
 def test_a_mistake_in_a_tool_file_is_placed(rig, source, mistake):
     with pytest.raises(InputError, match=mistake):
         rig.add_tool(source)
+
+
+@pytest.mark.parametrize(
+    ("body", "prefix"),
+    [
+        ("raise asyncio.CancelledError", "async "),
+        ("raise asyncio.CancelledError", ""),
+        ("asyncio.current_task().cancel(); await asyncio.sleep(0)", "async "),
+        ("raise BaseExceptionGroup('children', [SystemExit()])", "async "),
+        ("raise KeyboardInterrupt", ""),
+    ],
+)
+def test_a_write_that_is_cancelled_or_exits_has_an_unknown_outcome(rig, body, prefix):
+    calls = rig.add_tool(writer(body, prefix=prefix), "move")
+    ticket = rig.run(MOVE)
+    assert (outcome(ticket), len(calls)) == ("write_unknown", 1)
+    assert [step.data["outcome"] for step in rig.steps(ticket, "tool")] == ["failed"]
+
+
+def test_cancelling_the_work_cancels_its_tool_and_concludes_nothing(rig):
+    body = "try: await asyncio.sleep(60)\n    finally: CALLS.append('stopped')"
+    calls = rig.add_tool(writer(body), "move")
+    rig.script(MOVE)
+    ticket_id = rig.submit()
+
+    async def cancel_in_the_tool():
+        work = asyncio.create_task(work_ticket(rig.services, ticket_id))
+        await asyncio.to_thread(until, lambda: calls)
+        work.cancel()
+        await asyncio.wait([work])
+        await asyncio.to_thread(until, lambda: "stopped" in calls)
+        return work.cancelled()
+
+    assert rig.loop.run(cancel_in_the_tool())
+    ticket = rig.ticket(ticket_id)
+    assert (ticket.status, rig.steps(ticket, "tool")) == ("running", [])

@@ -1,6 +1,7 @@
 """A Celery worker whose threads share one event loop, and so one set of connections."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -49,8 +50,22 @@ class _Engine:
             self._busy -= 1
 
     def _run(self) -> None:
-        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            runner.run(self._serve())
+        with asyncio.Runner(loop_factory=lambda: self._loop):
+            try:
+                self._run_through_exits(self._loop.create_task(self._serve()))
+            except BaseException:
+                # No ticket would be worked again. Those under way survive this as any crash.
+                log.exception("worker_died")
+                os._exit(1)
+
+    def _run_through_exits(self, serving: asyncio.Task[None]) -> None:
+        """asyncio lets these two out of any task. No signal raises them in this thread."""
+        while not serving.done():
+            try:
+                self._loop.run_until_complete(serving)
+            except (SystemExit, KeyboardInterrupt) as error:
+                log.warning("exit_ignored", error=type(error).__name__)
+        serving.result()
 
     async def _serve(self) -> None:
         sweeper = asyncio.create_task(
@@ -58,7 +73,10 @@ class _Engine:
                 self._services, lambda: self._slots - self._busy, self._served, relay=self._relay
             )
         )
-        await self._stopping.wait()
+        stopping = asyncio.create_task(self._stopping.wait())
+        await asyncio.wait((sweeper, stopping), return_when=asyncio.FIRST_COMPLETED)
+        if not self._stopping.is_set():
+            sweeper.result()  # It never returns, so this raises.
         sweeper.cancel()
         with suppress(asyncio.CancelledError):
             await sweeper

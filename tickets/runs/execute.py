@@ -2,13 +2,13 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import httpx2
+from anyio import CapacityLimiter, to_thread
 from pydantic_core import to_jsonable_python
 from sqlmodel import Session
 
@@ -113,16 +113,19 @@ class Execution:
             arguments[self.tool.context_parameter] = self.context
         try:
             async with timer():
-                if inspect.iscoroutinefunction(function):
-                    return await function(**arguments)
-                return await _in_own_thread(lambda: function(**arguments))
+                # In a task of its own, so that only we can cancel this one.
+                return await asyncio.create_task(_call(function, arguments))
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            raise PermanentError("the tool raised CancelledError") from None
         except (Refusal, TransientError, Escalate):
             raise
         except httpx2.HTTPStatusError as error:
             raise self._inferred(status_error(error.response)) from None
         except (httpx2.TransportError, ConnectionError, TimeoutError) as error:
             raise self._inferred(transport_error(error)) from None
-        except (Exception, SystemExit) as error:
+        except Exception as error:
             raise PermanentError(f"{type(error).__name__}: {error}") from None
         finally:
             await self.context.close()
@@ -148,9 +151,15 @@ class Execution:
         return Escalate(Reason.WRITE_UNKNOWN, detail)
 
 
-def _in_own_thread(call: Callable[[], Any]) -> Awaitable[Any]:
-    """A thread cannot be stopped, so a tool that hangs must not hold one that others need."""
-    threads = ThreadPoolExecutor(1, thread_name_prefix="tool")
-    future = threads.submit(copy_context().run, call)
-    threads.shutdown(wait=False)
-    return asyncio.wrap_future(future)
+async def _call(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    try:
+        if inspect.iscoroutinefunction(function):
+            return await function(**arguments)
+        # A thread cannot be stopped. One that hangs holds up neither other tools nor the exit.
+        return await to_thread.run_sync(
+            partial(function, **arguments), abandon_on_cancel=True, limiter=CapacityLimiter(1)
+        )
+    except (Exception, asyncio.CancelledError):
+        raise
+    except BaseException as error:  # Such as SystemExit, which would stop the event loop.
+        raise RuntimeError(f"the tool raised {error!r}") from None
