@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from tickets.text.claims import Claim, find_claims
+from tickets.text.sums import Sum
 
 
 def read(text: str) -> list[tuple[str, bool]]:
@@ -192,7 +193,7 @@ def test_a_return_moves_no_money(text: str) -> None:
 )
 def test_only_the_sums_named_as_refunded_are_amounts(text: str, expected: str) -> None:
     (claim,) = find_claims(text)
-    assert claim.amounts == tuple(map(Decimal, expected.split(",")))
+    assert [each.amount for each in claim.amounts] == list(map(Decimal, expected.split(",")))
 
 
 @pytest.mark.parametrize(
@@ -478,18 +479,18 @@ def test_an_offer_a_policy_or_other_news_is_no_claim(text: str) -> None:
 
 
 def test_each_kind_is_claimed_once_for_each_sentence() -> None:
-    first = "I’ve **cancelled** the order, approved a refund and refunded $30."
+    first = "I’ve **cancelled** the order, approved a refund and refunded €30."
     second = "已为您提交退货申请。"
     assert find_claims(f"Hello!\n\n{first} {second}") == [
         Claim("cancellation", True, (), first),
-        Claim("refund", True, (Decimal(30),), first),
+        Claim("refund", True, (Sum(Decimal(30), frozenset({"EUR"})),), first),
         Claim("return", False, (), second),
     ]
 
 
 def test_a_receipt_is_a_claim_with_its_amount() -> None:
     claims = find_claims("Refund ID: 123\nAmount refunded: $20")
-    assert [(c.kind, c.sent, c.amounts) for c in claims] == [
+    assert [(c.kind, c.sent, tuple(each.amount for each in c.amounts)) for c in claims] == [
         ("refund", False, ()),
         ("refund", True, (Decimal(20),)),
     ]

@@ -119,9 +119,9 @@ def test_other_numbers_are_left_out(text: str) -> None:
 
 
 def test_masking_puts_one_mark_for_each_sum() -> None:
-    assert mask_sums("¤ Refunded **$20** of 80 USD") == (
-        "refunded ¤ of ¤",
-        [Decimal(20), Decimal(80)],
+    assert mask_sums("¤ İ Refunded **€20** of 80 USD") == (
+        "i refunded ¤ of ¤",
+        [(20, {"EUR"}), (80, {"USD"})],
     )
 
 

@@ -147,5 +147,6 @@ class CallContext:
             ours[row.order_key].append(
                 LedgerEntry(amount=amount, status=row.status, cancel=row.cancel)
             )
-        self.seen += [order.model_dump(include={"id", "status", "refunded"}) for order in orders]
+        kept = {"id", "status", "refunded", "currency", "items"}
+        self.seen += [order.model_dump(include=kept) for order in orders]
         return [CustomerOrder(**dict(o), refunds=tuple(ours[order_key(o.id)])) for o in orders]

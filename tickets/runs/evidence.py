@@ -11,6 +11,7 @@ from tickets.domain.orders import order_key
 from tickets.domain.refunds import RefundStatus
 from tickets.text.claims import Claim
 from tickets.text.order_ids import find_order_ids
+from tickets.text.sums import mask_sums
 
 _SENT = (RefundStatus.PAID, RefundStatus.PENDING, RefundStatus.SIMULATED)
 _PROMISED = (RefundStatus.TO_PAY, RefundStatus.AWAITING_RETURN, RefundStatus.DUE)
@@ -20,6 +21,8 @@ _PROMISED = (RefundStatus.TO_PAY, RefundStatus.AWAITING_RETURN, RefundStatus.DUE
 class Fact:
     order: str
     amount: Decimal
+    currency: str | None
+    """None for an order that an earlier release journalled, unless the ledger tells."""
     cancelled: bool
     sent: bool
     ours: bool
@@ -27,13 +30,16 @@ class Fact:
 
 def facts(refunds: Iterable[Refund], orders: Iterable[dict[str, Any]]) -> list[Fact]:
     found = [
-        Fact(row.order_key, row.amount, row.cancel, row.status in _SENT, ours=True)
+        Fact(row.order_key, row.amount, row.currency, row.cancel, row.status in _SENT, ours=True)
         for row in refunds
         if row.status in (*_SENT, *_PROMISED)
     ]
+    currencies = {fact.order: fact.currency for fact in found}
     for order in orders:
+        key = order_key(order["id"])
+        currency = order.get("currency") or currencies.get(key)
         refunded, cancelled = Decimal(order["refunded"]), order["status"] == "cancelled"
-        found.append(Fact(order_key(order["id"]), refunded, cancelled, sent=True, ours=False))
+        found.append(Fact(key, refunded, currency, cancelled, sent=True, ours=False))
     return found
 
 
@@ -60,9 +66,9 @@ def unbacked(
 def _named(text: str, keys: Collection[str]) -> set[str]:
     """Known orders in any format, and unknown ones that look like an order number."""
     folded = text.casefold()
-    return {key for key in keys if _mentions(folded, key)} or set(
-        map(order_key, find_order_ids(text))
-    )
+    known = {key for key in keys if _mentions(folded, key)}
+    without_sums, _ = mask_sums(text)  # SEK400 has the shape of an order number.
+    return known or set(map(order_key, find_order_ids(without_sums)))
 
 
 def _mentions(text: str, key: str) -> bool:
@@ -79,8 +85,15 @@ def _shows(fact: Fact, claim: Claim) -> bool:
 
 
 def _amounts_agree(claim: Claim, backing: Sequence[Fact]) -> bool:
-    true = set(_true_amounts(backing))
-    return set(claim.amounts) <= true or sum(claim.amounts) in true
+    """Each sum is true, or else their total is. Only sums in one currency add up."""
+    unproven, total = set(claim.amounts), sum(each.amount for each in claim.amounts)
+    for currency in {fact.currency for fact in backing}:
+        true = set(_true_amounts([fact for fact in backing if fact.currency == currency]))
+        possible = [each for each in claim.amounts if each.may_be_in(currency)]
+        if len(possible) == len(claim.amounts) and total in true:
+            return True
+        unproven -= {each for each in possible if each.amount in true}
+    return not unproven
 
 
 def _true_amounts(backing: Sequence[Fact]) -> Iterator[Decimal]:

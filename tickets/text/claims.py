@@ -13,7 +13,7 @@ from typing import get_args
 from tickets.text.claims_en import ENGLISH
 from tickets.text.claims_grammar import Kind, Stage, Statement
 from tickets.text.claims_zh import CHINESE, SIMPLIFIED
-from tickets.text.sums import SUM_MARK, mask_sums
+from tickets.text.sums import SUM_MARK, Sum, mask_sums
 
 _GRAMMARS = (ENGLISH, CHINESE)
 _CONTEXT = 200
@@ -43,7 +43,7 @@ class Claim:
     kind: Kind
     # The money has moved or the order is cancelled, as against submitted, approved or promised.
     sent: bool
-    amounts: tuple[Decimal, ...]
+    amounts: tuple[Sum, ...]
     sentence: str
 
 
@@ -51,7 +51,7 @@ class Claim:
 class _Clause:
     text: str
     # The sums in it that could be the amount refunded.
-    amounts: list[Decimal]
+    amounts: list[Sum]
 
 
 @dataclass
@@ -59,7 +59,7 @@ class _Draft:
     kind: Kind
     sentence: str
     sent: bool = False
-    amounts: list[Decimal] = field(default_factory=list)
+    amounts: list[Sum] = field(default_factory=list)
 
 
 def find_claims(text: str) -> list[Claim]:
@@ -77,13 +77,14 @@ def find_claims(text: str) -> list[Claim]:
         tentative = proposing or _ends_in_condition(clauses)
         found: dict[Kind, _Draft] = {}
         # An amount can come before the verb: "Your refund, $20 in total, was sent."
-        unclaimed: list[Decimal] = []
+        unclaimed: list[Sum] = []
         for clause in clauses:
             tentative |= any(grammar.condition.search(clause.text) for grammar in _GRAMMARS)
             refunding = False
+            # "Amount refunded: $0" says that nothing was.
+            nothing = [each.amount for each in clause.amounts] == [0]
             for kind, stage, _ in _asserted(clause.text, context):
-                # "Amount refunded: $0" says that nothing was.
-                if (stage is Stage.PROMISED and tentative) or clause.amounts == [0]:
+                if (stage is Stage.PROMISED and tentative) or nothing:
                     continue
                 if kind not in found:
                     found[kind] = _Draft(kind, sentence)
@@ -103,7 +104,15 @@ def find_claims(text: str) -> list[Claim]:
         if not (found or tentative):
             drafts += [_Draft(kind, sentence) for kind in _telltales(_joined(clauses))]
         context += "."
-    return [Claim(d.kind, d.sent, tuple(dict.fromkeys(d.amounts)), d.sentence) for d in drafts]
+    return [Claim(d.kind, d.sent, _distinct(d.amounts), d.sentence) for d in drafts]
+
+
+def _distinct(sums: list[Sum]) -> tuple[Sum, ...]:
+    """A sum that is said twice is one sum, and must be in a currency that fits both."""
+    found: dict[Decimal, Sum] = {}
+    for each in sums:
+        found[each.amount] = each.narrowed(found.get(each.amount, each).currencies)
+    return tuple(found.values())
 
 
 def _telltales(sentence: str) -> list[Kind]:

@@ -7,21 +7,25 @@ price. Each is judged by a short window around it, which keeps the work linear i
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from typing import NamedTuple
 
+from tickets.domain.money import smallest_unit
 from tickets.domain.normal_form import normalised
+from tickets.text.currencies import Mark, mark_after, mark_before, yuan
 
 SUM_MARK = "¤"
 
 _WINDOW = 48
 _LONGEST_NUMERAL = 18
+# İ is the one letter whose lower case is longer, which would shift every position after it.
 _PLAIN = str.maketrans(
-    "‘’ʼ“”−塊圓圆錢萬兩貳參陸幣歐鎊額價費賠償還給號單補計",
-    "'''\"\"-块元元钱万两贰叁陆币欧镑额价费赔偿还给号单补计",
+    "İ‘’ʼ“”−塊圓圆錢萬兩貳參陸幣歐鎊額價費賠償還給號單補計",
+    "I'''\"\"-块元元钱万两贰叁陆币欧镑额价费赔偿还给号单补计",
     "*`\u200b\u200c\u200d\u2060\ufeff\u00ad" + SUM_MARK,
 )
 # A full-width comma separates clauses, except between full-width thousands.
 _WIDE_COMMA = re.compile(r"(?<![０-９])，|，(?![０-９]{3})")
-_EMPHASIS = re.compile(r"(?<![a-z0-9])_|_(?![a-z0-9])")
+_EMPHASIS = re.compile(r"(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
 
 _ONES = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -49,15 +53,11 @@ _NUMBER = re.compile(
 )
 _SCALES = {"k": 1000, "thousand": 1000, "hundred": 100} | _HAN_UNITS
 
-_CODE = "usd|eur|gbp|cny|rmb|jpy|cad|aud|nzd|hkd|sgd|twd|chf|inr"
-_CURRENCY_BEFORE = re.compile(
-    rf"(?:(?:(?<![a-z])(?:us|ca?|au?|nz|hk|nt|s))?[$€£¥₹]|(?<![a-z])(?:{_CODE})|人民币) ?$"
-)
-_CURRENCY_AFTER = re.compile(
-    rf" ?[$€£¥](?! ?[0-9])|[ -]?(?:{_CODE}|(?:us )?dollars?|bucks?|euros?|quid|yuan|yen|rupees?"
-    r"|pounds? sterling)(?![a-z])| ?(?:[美欧日港]?元(?![旦件素宵])|美金|英镑|港币|人民币|块钱"
+_YUAN = re.compile(
+    r" ?(?:元(?![旦件素宵])|块钱"
     r"|块(?=$|[^一-鿿]|[一二两三四五六七八九的就吧吗呢啊呀了给到已将会退左整都也是还钱行可对没和差运]))"
 )
+_THREE_DECIMALS = re.compile(r"[0-9,]+\.[0-9]{3}")
 _CENTS = re.compile(r" ?cents?\b")
 _MORE_CENTS = re.compile(rf",? (?:and )?([0-9]{{1,2}}|{_WORD}(?:[ -]{_WORD})?) cents?\b")
 _HAN_CENTS = re.compile(
@@ -79,6 +79,7 @@ _NO_UNIT_AFTER = re.compile(
     r"(?! [0-9]{1,3} ?(?:[a-z%]))"
 )
 _GLUED_BEFORE = re.compile(r"(?:[a-z_#/@]|[a-z0-9]-|[0-9]:|# )$")
+_ORDER_BEFORE = re.compile(r"(?:#|\b(?:orders?|no|number|id)|订单|号)[.:]? ?$")
 _LABEL_BEFORE = re.compile(
     r"(?:\b(?:order|no|number|id|ref|version|size|model|ending(?: in)?|at|on|by|until|since"
     r"|dated?|around|rated|rating|section|weighs?|weight|x)|号|尺寸|版本|码|日期)[.:]? ?$"
@@ -88,52 +89,113 @@ _POINT_DECIMAL = re.compile(r"(?:[0-9]*|[0-9]{1,3}(?:,[0-9]{3})+)(?:\.[0-9]{1,2}
 _COMMA_DECIMAL = re.compile(r"(?:[0-9]+|[1-9][0-9]{0,2}(?:[. ][0-9]{3})+)(?:,[0-9]{1,2})?")
 
 
+class Sum(NamedTuple):
+    amount: Decimal
+    currencies: frozenset[str] | None = None
+    """Those that its code, sign or name may mean. None if it has none of these."""
+
+    def narrowed(self, currencies: frozenset[str] | None) -> "Sum":
+        if currencies is None:
+            return self
+        return Sum(self.amount, frozenset(filter(self.may_be_in, currencies)))
+
+    def may_be_in(self, currency: str | None) -> bool:
+        return self.currencies is None or currency is None or currency in self.currencies
+
+
 def find_sums(text: str) -> set[Decimal]:
     """Return the sums of money that the text names, leaving doubtful numbers out."""
-    return {value for _, _, value in _locate(normalise(text))}
+    return set(list_sums(text))
 
 
-def normalise(text: str) -> str:
-    """Return the text in lower case, with plain characters, single spaces and no emphasis."""
-    text = normalised("NFKC", _WIDE_COMMA.sub(", ", text)).translate(_PLAIN).lower()
+def list_sums(text: str) -> list[Decimal]:
+    """Return the same in the order of the text."""
+    return list(dict.fromkeys(found.amount for _, _, found in _locate(_plain(text))))
+
+
+def mask_sums(text: str) -> tuple[str, list[Sum]]:
+    """Return the plain text in lower case with SUM_MARK for each sum, and the sums in order."""
+    text = _plain(text)
+    pieces, sums, done = [], [], 0
+    for start, end, found in _locate(text):
+        pieces.append(text[done:start])
+        sums.append(found)
+        done = end
+    return SUM_MARK.join([*pieces, text[done:]]).lower(), sums
+
+
+def _plain(text: str) -> str:
+    """Return the text with plain characters, single spaces and no emphasis."""
+    text = normalised("NFKC", _WIDE_COMMA.sub(", ", text)).translate(_PLAIN)
     lines = _EMPHASIS.sub("", text).splitlines()
     return "\n".join(" ".join(line.split()) for line in lines)
 
 
-def mask_sums(text: str) -> tuple[str, list[Decimal]]:
-    """Return the normalised text with SUM_MARK in place of each sum, and the sums in order."""
-    text = normalise(text)
-    pieces, values, done = [], [], 0
-    for start, end, value in _locate(text):
-        pieces.append(text[done:start])
-        values.append(value)
-        done = end
-    return SUM_MARK.join([*pieces, text[done:]]), values
-
-
-def _locate(text: str) -> Iterator[tuple[int, int, Decimal]]:
+def _locate(text: str) -> Iterator[tuple[int, int, Sum]]:
     done = 0
-    for number in _NUMBER.finditer(text):
+    for number in _NUMBER.finditer(text.lower()):
         start, end = number.span()
         if start < done or (value := _value(number)) is None:
             continue
         before = text[max(done, start - _WINDOW) : start].rpartition("\n")[2]
         after = text[end : end + _WINDOW].partition("\n")[0]
-        prefix, suffix = _CURRENCY_BEFORE.search(before), _CURRENCY_AFTER.match(after)
-        if not prefix and _GLUED_BEFORE.search(before):
+        prefix = _prefix(number, before, after)
+        if not prefix and _GLUED_BEFORE.search(before.lower()):
             continue
+        suffix = _suffix(number, before, after, prefixed=bool(prefix))
+        before, after = before.lower(), after.lower()
+        marks = [mark.currencies for mark in (prefix, suffix) if mark]
+        currencies = frozenset.intersection(*marks) if marks else None
+        # 12.500 is twelve and a half dinars, and twelve and a half thousand euros.
+        if currencies and _THREE_DECIMALS.fullmatch(number[0]) and _has_mills(currencies):
+            value = Decimal(number[0].replace(",", ""))
         if suffix:
             # 一块 is also "together" and "a piece".
-            if number[0] + suffix[0] == "一块" and not _HAN_CENTS.match(after, suffix.end()):
+            if number[0] + suffix.text == "一块" and not _HAN_CENTS.match(after, len(suffix.text)):
                 continue
-            cents, length = _cents(after[suffix.end() :])
-            value, end = value + cents, end + suffix.end() + length
+            cents, length = _cents(after[len(suffix.text) :])
+            value, end = value + cents, end + len(suffix.text) + length
         elif in_cents := _CENTS.match(after):
             value, end = value / 100, end + in_cents.end()
         elif not prefix and not _is_bare_sum(number, before, after):
             continue
         done = end
-        yield start - (len(prefix[0]) if prefix else 0), end, value
+        yield start - (len(prefix.text) if prefix else 0), end, Sum(value, currencies)
+
+
+def _prefix(number: re.Match[str], before: str, after: str) -> Mark | None:
+    """The currency before a number. Its text reaches up to the number."""
+    head = before[:-1] if before.endswith((" ", ".")) else before
+    if not (mark := mark_before(head)):
+        return None
+    rest = head.removesuffix(mark.text)
+    like_an_id = before[-1].isalpha() and before[-1].isascii() and number[0].isdigit()
+    if mark.sure:
+        other = like_an_id and bool(_ORDER_BEFORE.search(rest.lower()))
+    else:
+        a_size = len(mark.text) == 1 and head != before  # M 20.00
+        other = like_an_id or a_size or not _is_bare_sum(number, rest.lower(), after.lower())
+    return None if other else mark._replace(text=before[len(rest) :])
+
+
+def _suffix(number: re.Match[str], before: str, after: str, *, prefixed: bool) -> Mark | None:
+    """The currency after a number. Its text reaches back to the number."""
+    if chinese := _YUAN.match(after):
+        return Mark(chinese[0], yuan(), sure=True)
+    gap = int(after.startswith((" ", "-")))
+    if not (mark := mark_after(after[gap:])):
+        return None
+    end = gap + len(mark.text)
+    # In "1001 $20" the sign is the next number's.
+    if not mark.text[-1].isalpha() and after[end:].lstrip()[:1].isdigit():
+        return None
+    if mark.sure or (not prefixed and _is_bare_sum(number, before.lower(), after[end:].lower())):
+        return mark._replace(text=after[:end])
+    return None
+
+
+def _has_mills(currencies: frozenset[str]) -> bool:
+    return all(smallest_unit(each) == Decimal("0.001") for each in currencies)
 
 
 def _is_bare_sum(number: re.Match[str], before: str, after: str) -> bool:
