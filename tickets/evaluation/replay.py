@@ -21,7 +21,7 @@ from tickets.evaluation.stage import Stage, open_stage
 from tickets.http import new_client
 from tickets.llm.hosted import hosted_model
 from tickets.llm.rules.model import RulesModel
-from tickets.runs.briefing import Briefing, brief
+from tickets.runs.briefing import Briefing, brief, read_past
 from tickets.runs.errands import addressed
 from tickets.runs.state import START
 from tickets.toolbox.load import load_tools
@@ -39,6 +39,7 @@ _OF_THE_TICKET = (
     "preload",
     "named_sums",
     "named_orders",
+    "mentions",
 )
 _NEW_DEFAULTS = {"name", "max_tokens"}
 """These had other defaults in the release whose requests have no `extra_body`."""
@@ -89,9 +90,10 @@ class _Replayer:
         tools = {**self.tools, **served}
         services = self.stage.services(_without_fallbacks(self.config), self.http, tools, prompter)
         lease = self.stage.rewind(services.desk, run)
+        past = await lease.read(lambda session, ticket: read_past(session, self.config, ticket))
 
         def begin(session: Session, ticket: Ticket) -> Step:
-            fresh = brief(session, services, ticket, was.type)
+            fresh = brief(session, services, ticket, was.type, past)
             if bool(fresh.preload) != bool(was.preload):
                 report.gaps.append("Preloading has changed. The look-ups are the recorded ones.")
             kept = fresh.model_copy(update={name: getattr(was, name) for name in _OF_THE_TICKET})

@@ -18,7 +18,7 @@ from tickets.domain.tickets import Reason
 from tickets.lease import Lease
 from tickets.retry import Caller
 from tickets.runs import choosing, memory
-from tickets.runs.briefing import brief
+from tickets.runs.briefing import brief, read_past
 from tickets.runs.choosing import Choice
 from tickets.runs.state import START
 from tickets.services import Services
@@ -82,17 +82,16 @@ async def begin(services: Services, lease: Lease, found: Found) -> dict[str, Ste
         await lease.write(lambda session, current: _settle(session, current, found, choice))
         raise Requeue
     await _equip(services, lease, name)
-    summary = await memory.compact(services, config.types[name], ticket, found.messages)
+    if summary := await memory.compact(services, config.types[name], ticket, found.messages):
+        await lease.write(summary.record)
+    fresh = ticket.fresh and not ticket.screened
+    past = await lease.read(lambda session, latest: read_past(session, config, latest, fresh=fresh))
 
     def open_run(session: Session, current: Ticket) -> Step | None:
-        settled = _settle(session, current, found, choice)
-        if summary:
-            summary.record(session, current)
-        if not settled:
+        if not _settle(session, current, found, choice):
             return None
         current.run_id, current.run_heard = new_id(), current.heard
-        fresh = current.fresh and not ticket.screened
-        data = brief(session, services, current, name, fresh=fresh).model_dump()
+        data = brief(session, services, current, name, past).model_dump()
         return journal.record(session, current, "start", name, data, position=START)
 
     if step := await lease.write(open_run):

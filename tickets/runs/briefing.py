@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -16,12 +17,12 @@ from tickets.domain.calls import spell_call
 from tickets.domain.clock import now
 from tickets.domain.refunds import spell_refund
 from tickets.llm.notes import FOLLOW_UP_DUE, IN_CHINESE, ONLY_A_CALL, TAG, WITHDRAWN, note
-from tickets.runs import conditions
+from tickets.runs import conditions, mentions
 from tickets.runs.errands import settings_of
-from tickets.runs.history import history
+from tickets.runs.history import history, profile
+from tickets.runs.mentions import Mentions
 from tickets.services import Services
 from tickets.text.order_ids import find_order_ids
-from tickets.text.sums import find_sums
 from tickets.toolbox.builtin import ALWAYS_OFFERED, reroute
 from tickets.toolbox.spec import Tool
 
@@ -65,6 +66,8 @@ class Briefing(BaseModel):
     """Look-ups that code makes as the first turn."""
     named_sums: list[Decimal]
     named_orders: list[str]
+    mentions: Mentions = Mentions()
+    """Those two without an operator's instruction, which does not last. The next run adds to it."""
 
     @property
     def told(self) -> list[dict[str, Any]]:
@@ -75,24 +78,53 @@ class Briefing(BaseModel):
         return [*self.input, *([note(last)] if last else [])]
 
 
+@dataclass(frozen=True)
+class Past:
+    """What a briefing takes from the messages and the journal."""
+
+    fresh: bool
+    steps: Sequence[Step]
+    mentions: Mentions
+    named: Mentions
+    condition: conditions.Condition
+    look_ups: list[tuple[str, dict[str, Any]]]
+    history: list[dict[str, str]]
+
+
+def read_past(session: Session, config: Config, ticket: Ticket, *, fresh: bool = False) -> Past:
+    """This scans text, so call it outside a write transaction.
+
+    A `fresh` ticket has had no run and no operator, so it has no journal to look up.
+    """
+    messages = conversation.messages(session, ticket.id)
+    steps = () if fresh else journal.steps(session, ticket.id)
+    said = mentions.of(ticket.subject, messages, steps)
+    named = said.adding([ticket.instruction or ""])
+    return Past(
+        fresh=fresh,
+        steps=steps,
+        mentions=said,
+        named=named,
+        condition=conditions.of(config, ticket, messages, steps),
+        look_ups=_look_ups(messages, named.orders),
+        history=list(history(config, ticket, messages, steps, named.orders)),
+    )
+
+
 def brief(
-    session: Session, services: Services, ticket: Ticket, type_name: str, *, fresh: bool = False
+    session: Session, services: Services, ticket: Ticket, type_name: str, past: Past
 ) -> Briefing:
-    """A `fresh` ticket has had no run and no operator, so there is no past to look up."""
-    config = services.desk.config
-    kind, messages = config.types[type_name], conversation.messages(session, ticket.id)
-    model, steps = config.models[kind.model], () if fresh else journal.steps(session, ticket.id)
+    config, steps, condition = services.desk.config, past.steps, past.condition
+    kind = config.types[type_name]
+    model, named_orders, named_sums = config.models[kind.model], past.named.orders, past.named.sums
     tools = list(offered(config, services.tools, type_name, steps))
     names = [tool["name"] for tool in tools]
-    said = "\n".join((ticket.subject or "", ticket.instruction or "", *(m.body for m in messages)))
     # What differs between tickets comes after the instructions and tools, which providers cache.
     today = now().astimezone(config.settings.timezone)
     context = [f"Today is {today:%Y-%m-%d}.", *_customer(ticket)]
-    context += () if fresh else _so_far(session, ticket, steps)
-    named_orders, named_sums = find_order_ids(said), sorted(find_sums(said))
-    condition = conditions.of(config, ticket, messages, steps)
+    context += () if past.fresh and ticket.fresh else _so_far(session, ticket, steps)
     wanted = kind.preload_orders and ticket.sees_orders and model.protocol != "rules"
-    preload = [call for call in _look_ups(messages, named_orders) if wanted and call[0] in names]
+    preload = [call for call in past.look_ups if wanted and call[0] in names]
     urged = ""
     if condition.unowned and "follow_up" in names:
         urged = f"They set a condition for a later day, so call follow_up. {ONLY_A_CALL}"
@@ -100,13 +132,12 @@ def brief(
         context.append("They name no sum. To refund a whole order, pass only order_id and reason.")
     if "list_orders" in names and ticket.sees_orders and not (named_orders or preload):
         context.append("They give no order number. Do not ask for it: list_orders finds it.")
-    told = history(session, config, kind, ticket, messages, steps, named_orders)
     settings = settings_of(model, kind)
     return Briefing(
         type=type_name,
         model=kind.model,
         instructions=instructions(config, kind),
-        input=[note("\n".join(context)), *told],
+        input=[note("\n".join(context)), *profile(session, kind, ticket, steps), *past.history],
         closing=list(_now(config, ticket)),
         reminder=kind.reminder,
         urged=urged,
@@ -120,6 +151,7 @@ def brief(
         preload=preload,
         named_sums=named_sums,
         named_orders=named_orders,
+        mentions=past.mentions,
     )
 
 

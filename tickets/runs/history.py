@@ -19,10 +19,17 @@ _FACT_CHARS = 1_000
 _REQUEST_MESSAGES = 4
 
 
+def profile(
+    session: Session, kind: TicketType, ticket: Ticket, steps: Sequence[Step]
+) -> Iterator[dict[str, str]]:
+    """Read it in the transaction that stores it, or an erasure might miss the copy."""
+    wanted = kind.memory.profile and not journal.restart(steps)
+    if wanted and (lines := profiles.of(session, ticket)):
+        yield recalled(profiles.TITLE, "\n".join(lines))
+
+
 def history(
-    session: Session,
     config: Config,
-    kind: TicketType,
     ticket: Ticket,
     messages: Sequence[Message],
     steps: Sequence[Step],
@@ -38,8 +45,6 @@ def history(
             yield recalled("What the tools have returned", "\n".join(facts))
         yield note("An earlier try went in circles. Take the next step now, or call escalate.")
         return
-    if kind.memory.profile and (lines := profiles.of(session, ticket)):
-        yield recalled(profiles.TITLE, "\n".join(lines))
     if ticket.summary:
         orders = ", ".join(named_orders[-_ORDERS_RECALLED:]) or "none"
         yield recalled(

@@ -44,10 +44,11 @@ async def compact(
     services: Services, kind: TicketType, ticket: Ticket, messages: Sequence[Message]
 ) -> Summary | None:
     """Over budget, fold all but the newest half of it into a summary of at most a quarter."""
-    budget = kind.memory.budget_tokens
+    if (budget := kind.memory.budget_tokens) is None:
+        return None
     recent = [message for message in messages if message.id > (ticket.summary_upto or 0)]
     sizes = [estimate_tokens(message.body) + _PER_MESSAGE for message in recent]
-    if budget is None or sum(sizes) + estimate_tokens(ticket.summary) <= budget:
+    if sum(sizes) + estimate_tokens(ticket.summary) <= budget:
         return None
     # The message that calls for an answer always stays whole.
     cut = next((i for i, m in enumerate(recent) if m.id >= ticket.heard), len(recent) - 1)
