@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from tickets.domain.orders import order_key
+from tickets.domain.orders import Item, order_key
 from tickets.domain.refunds import RefundStatus
 from tickets.domain.tickets import ACTIVE
 from tickets.text.order_ids import find_order_ids
@@ -66,11 +66,12 @@ def _orders(steps: Sequence[StepView]) -> list[dict[str, Any]]:
     results = [s for s in steps if s.data.get("outcome") == "ok" and isinstance(s.result, dict)]
     found = [step.result for step in results if step.tool == "query_order" and "id" in step.result]
     for step in results:
+        read = {order["id"]: order for order in step.data.get("orders", ())}
         for row in step.result.get("orders", ()) if step.tool == "list_orders" else ():
             total, currency = row["total"].split()
-            items = [
-                {"id": str(n), "name": name, "price": "0"} for n, name in enumerate(row["items"], 1)
-            ]
+            # A list shows no prices. Where an earlier release journalled none, no item is made up.
+            lines = read.get(row["id"], {}).get("items", ())
+            items = [Item(**line).model_dump(mode="json", exclude_defaults=True) for line in lines]
             found.append(row | {"total": total, "currency": currency, "items": items})
     return list({order["id"]: order for order in reversed(found)}.values())[::-1]
 
