@@ -25,6 +25,7 @@ class _Engine:
         self._services, self._served, self._relay = services, served, relay
         self._loop = new_loop()
         self._stopping = asyncio.Event()
+        # The threads of sync tools inherit `daemon`, so the process can exit while one hangs.
         self._thread = threading.Thread(target=self._run, name="engine", daemon=True)
         self._slots = self._busy = 0
 
