@@ -62,7 +62,7 @@ def take_over(session: Session, desk: Desk, ticket: Ticket, by: str) -> None:
     """The caller then moves the ticket, which ends any worker's lease."""
     stop_agent(session, desk, ticket, by)
     ticket.assignee = by
-    _hold(session, ticket, by)
+    hold(session, ticket, by)
 
 
 def step_in(session: Session, desk: Desk, ticket: Ticket, by: str, otherwise: Status) -> None:
@@ -75,11 +75,11 @@ def step_in(session: Session, desk: Desk, ticket: Ticket, by: str, otherwise: St
         return
     stop_agent(session, desk, ticket, by)
     if not open_requests.put_back(session, desk, ticket):
-        _hold(session, ticket, by)
+        hold(session, ticket, by)
         lifecycle.move(session, desk, ticket, otherwise)
 
 
-def _hold(session: Session, ticket: Ticket, by: str) -> None:
+def hold(session: Session, ticket: Ticket, by: str) -> None:
     if ticket.escalation_reason is None:
         handover.hold(session, ticket, Reason.OPERATOR, f"Taken over by {by}.", by=by)
 

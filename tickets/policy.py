@@ -81,7 +81,7 @@ def judge(proposal: Proposal, facts: Facts, rules: RefundRules) -> Verdict:
     )
     doubts: tuple[str, ...] = (
         *_about_the_proposal(proposal, amount, facts),
-        *_about_the_order(proposal, facts, rules),
+        *about_the_order(proposal, facts, rules),
         *_about_the_delivery(amount, facts, rules),
         *_about_the_limits(amount, facts, rules),
     )
@@ -200,7 +200,7 @@ def _about_the_proposal(proposal: Proposal, amount: Decimal, facts: Facts) -> It
         )
 
 
-def _about_the_order(proposal: Proposal, facts: Facts, rules: RefundRules) -> Iterator[str]:
+def about_the_order(proposal: Proposal, facts: Facts, rules: RefundRules) -> Iterator[str]:
     order = facts.order
     if order.caution:
         yield order.caution

@@ -99,6 +99,20 @@ class Joined:
         [ticket] = self.tickets
         return ticket
 
+    def with_people(self, conversation):
+        """Whether it is in the queue that the staff work. For mail that is the console's."""
+        if self.kind == "email":
+            return self._queue() == [self.ticket.id]
+        return self.remote.state(conversation) == "open"
+
+    def solved(self, conversation):
+        if self.kind == "email":
+            return (self.ticket.status, self._queue()) == ("resolved", [])
+        return self.remote.state(conversation) == "solved"
+
+    def _queue(self):
+        return self.rig.select(select(Ticket.id).where(col(Ticket.place).is_not(None)))
+
     def said(self, conversation):
         """The first line of each reply, which leaves the signature out."""
         return [reply.strip().splitlines()[0] for reply in self.remote.replies(conversation)]

@@ -117,7 +117,7 @@ def test_a_persons_answer_voids_the_approval_and_silences_the_agent_for_good(joi
     remote.customer_writes("And where is my other order?", conversation)
     joined.settle()
     assert (outcome(joined.ticket), len(remote.replies(conversation))) == ("operator", 1)
-    assert joined.kind == "email" or remote.state(conversation) == "open"
+    assert joined.with_people(conversation)
     review.release(joined.rig.desk, ticket.id, by="ana")
     joined.rig.resume(ticket, "It has shipped.")
     joined.settle()
@@ -234,7 +234,7 @@ def test_an_escalation_hands_over_and_the_operators_reply_arrives(joined):
     review.reply(joined.rig.desk, ticket.id, "We will repair it.", by="ana", close=True)
     joined.settle()
     assert joined.said(conversation) == [HANDOVER, "We will repair it."]
-    assert joined.kind == "email" or remote.state(conversation) == "solved"
+    assert joined.solved(conversation)
     assert len(joined.ticket.messages) == 3
 
 
@@ -309,7 +309,7 @@ def test_a_reply_that_is_refused_puts_the_ticket_before_an_operator(joined):
     ticket = joined.ticket
     assert (outcome(ticket), ticket.messages[-1].delivery) == ("undelivered", "failed")
     assert (joined.remote.replies(conversation), bool(ticket.deadline)) == ([], True)
-    assert joined.kind == "email" or joined.remote.state(conversation) == "open"
+    assert joined.with_people(conversation)
 
 
 def test_an_expired_token_is_renewed(joined):

@@ -1,6 +1,7 @@
 """A person takes a conversation in the helpdesk, or hands it back there."""
 
 import pytest
+from sqlmodel import update
 
 from testbed.model import call
 from tests.helpdesks.conftest import only
@@ -8,6 +9,8 @@ from tests.helpdesks.test_contract import ASK, HANDOVER
 from tests.helpdesks.test_crossings import ESCALATE, REFUND
 from tests.rig import outcome
 from tickets import review
+from tickets.db.tables import Ticket
+from tickets.domain.clock import after
 
 CHATWOOT = ("chatwoot", "chatwoot-bot")
 ASSIGNING = ("zendesk", *CHATWOOT)
@@ -165,3 +168,37 @@ def test_an_assignment_to_the_bot_takes_nothing(joined):
     joined.remote.staff_assigns(conversation, 1)
     joined.settle()
     assert joined.ticket.status == "waiting"
+
+
+@only(*ASSIGNING)
+def test_an_assignment_leaves_an_approval_pending_and_approving_lets_the_agent_go_on(joined):
+    joined.configure(refunds={"auto_approve_up_to": 0})
+    conversation = joined.start(REFUND)
+    joined.remote.staff_assigns(conversation)
+    joined.settle()
+    assert [step.name for step in joined.rig.steps(joined.ticket, "operator")] == ["claim"]
+    joined.remote.customer_writes("Any news?", conversation)
+    joined.settle()
+    assert (joined.ticket.status, len(joined.said(conversation))) == ("needs_approval", 1)
+    joined.rig.script("Sorry.", "It is done.")
+    review.decide(joined.rig.desk, joined.ticket.approvals[0].id, approve=True, by="ana")
+    joined.settle()
+    assert (joined.said(conversation)[1], joined.rig.paid()) == ("Sorry.", ["100.00"])
+
+
+@only("zendesk", "chatwoot", "webhook")
+@pytest.mark.parametrize("way_back", ["hand back", "silence"])
+def test_an_approval_that_an_answer_voids_is_noted_and_comes_back(joined, way_back):
+    joined.configure(refunds={"auto_approve_up_to": 0})
+    rig, conversation = joined.rig, joined.start(REFUND)
+    joined.remote.staff_replies(conversation, "I am approving your refund now.")
+    joined.settle()
+    assert "withdrawn the approval for a refund of 100.00" in joined.remote.notes(conversation)[-1]
+    if way_back == "hand back":
+        review.release(rig.desk, joined.ticket.id, by="ana")
+    else:
+        with rig.desk.db.write() as session:
+            session.exec(update(Ticket).values(timer_at=after(-1)))
+        rig.sweep()
+    rig.decide(joined.ticket, "Sorry.")
+    assert rig.paid() == ["100.00"]

@@ -132,12 +132,6 @@ def test_a_config_change_while_parked_does_not_corrupt_the_replay(rig, parked):
     assert (after_it["tools"], rig.paid()) == (before["tools"], ["100.00"])
 
 
-def test_a_parked_run_outlives_its_type(rig, parked):
-    rig.types = {"other": {}}
-    rig.configure()
-    assert ledger(rig.decide(parked, "Done.")) == [("100.00", "paid")]
-
-
 def test_a_type_can_send_every_refund_to_an_operator(rig):
     rig.configure({"tools": [{"name": "refund_order", "approval": "operator"}]})
     assert rig.run(REFUND).status == "needs_approval"

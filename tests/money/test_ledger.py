@@ -275,15 +275,23 @@ def test_a_refused_resend_does_not_free_the_money(rig):
     assert "may still turn up" in rig.run(refund()).approvals[0].reasons[0]
 
 
-def test_a_refund_that_was_paid_by_hand_is_still_looked_for(rig):
+@pytest.mark.parametrize("in_the_shop", [False, True])
+def test_a_refund_that_was_paid_by_hand_is_still_looked_for(rig, in_the_shop):
     rig.configure(shop={"idempotent": False})
     rig.shop.fault = on_refund(lose_request)
     ticket = rig.run(refund())
     operate.settle(rig.desk, ticket.refunds[0].id, paid=True, by="ana")
     review.resolve(rig.desk, ticket.id, by="ana")
+    if in_the_shop:
+        rig.shop.pay("A1001", None, {"amount": "100.00"})
     rig.shop.carry_out(posts(rig)[0])
     rig.sweep()
-    assert "not also paid by hand" in rig.ticket(ticket.id).escalation.summary
+    ticket = rig.ticket(ticket.id)
+    warning = ticket.escalation.summary if in_the_shop else rig.alerts()[-1]
+    assert ("not also paid by hand" in warning, ticket.status == "resolved") == (
+        True,
+        not in_the_shop,
+    )
 
 
 def test_when_the_shop_pays_another_amount_an_operator_records_it(rig):

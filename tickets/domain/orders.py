@@ -1,6 +1,5 @@
 """An order, as every shop presents it."""
 
-import unicodedata
 from datetime import UTC, datetime
 from decimal import ROUND_DOWN, Decimal
 from typing import Annotated, Any, Literal, Self
@@ -8,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from tickets.domain.money import Amount, Currency, smallest_unit
+from tickets.domain.normal_form import normalised
 
 NOT_FOUND = "This customer has no such order."
 
@@ -17,7 +17,7 @@ Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.r
 
 def order_key(order_id: str) -> str:
     """What two spellings of one order number have in common: `#W123` and `w123` give `w123`."""
-    return "".join(unicodedata.normalize("NFKC", order_id).split()).lstrip("#").casefold()
+    return "".join(normalised("NFKC", order_id).split()).lstrip("#").casefold()
 
 
 def same_address(one: str | None, other: str | None) -> bool:

@@ -126,7 +126,7 @@ def _cautions(
         in_doubt=ledger.standing(session, ticket, order_key(facts.order.id), rules).in_doubt,
         rejected_before=any(a.status == "rejected" and a.ticket_id == ticket.id for a in others),
     )
-    sentences = list(policy._about_the_order(proposal, facts, rules))
+    sentences = list(policy.about_the_order(proposal, facts, rules))
     if any(a.status == "pending" and a.ticket_id != ticket.id for a in others):
         sentences.append("Another ticket's refund on this order waits for an operator.")
     return Cautions(sentences, facts.in_doubt)

@@ -7,7 +7,7 @@ import structlog
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
-from tickets import ledger, policy
+from tickets import ledger, outbox, policy
 from tickets.db.lookups import Lookup
 from tickets.db.tables import Refund, Ticket
 from tickets.desk import Desk
@@ -162,14 +162,16 @@ def _store(
     if outcome.status == RefundStatus.DUE:
         ledger.look_again(refund, desk.settings.refunds)
     stop = record.trouble(refund)
-    if expected and not stop:
-        refund.told = refund.status
-    elif settled and not stop:
+    if settled and not stop:
         detail = (
             f"{record.name(refund)} was settled as {settled}, and only now does the shop show it. "
             "Check that it was not also paid by hand."
         )
-        stop = Escalate(Reason.REFUND_UNKNOWN, detail)
+        if expected:
+            refund.told = refund.status
+            outbox.alert(session, desk, detail, ticket.id)
+        else:
+            stop = Escalate(Reason.REFUND_UNKNOWN, detail)
     record.announce(session, desk, ticket, None if settled == outcome.status == "failed" else stop)
 
 

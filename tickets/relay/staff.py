@@ -2,10 +2,10 @@
 
 from sqlmodel import Session
 
-from tickets import acting, conversation, handover, ledger, lifecycle
+from tickets import acting, approvals, conversation, handover, ledger, lifecycle, posting
 from tickets.db.tables import Ticket
 from tickets.desk import Desk
-from tickets.domain.tickets import Reason, Status, Writing
+from tickets.domain.tickets import Status, Writing
 from tickets.helpdesks.base import Seen
 from tickets.relay import outbound
 
@@ -24,7 +24,13 @@ def answered(
     An `overtaken` answer is older than the customer's latest message, which still needs one.
     """
     ticket.staffed = "answered"
-    _take_over(session, desk, ticket, _who(ticket, name), "reply")
+    by = _who(ticket, name)
+    _note_takeover(session, ticket, by, "reply")
+    if request := approvals.live_request(session, ticket):
+        text = f"Your answer has withdrawn the approval for {approvals.describe(request)}."
+        posting.request(session, desk, ticket, f"{text} To decide on it, hand the ticket back.")
+    acting.stop_agent(session, desk, ticket, by)
+    acting.hold(session, ticket, by)
     conversation.keep(session, ticket, "operator", writing)
     ticket.unread = overtaken
     lifecycle.move(session, desk, ticket, Status.ESCALATED if overtaken else Status.WAITING)
@@ -34,8 +40,8 @@ def set_state(session: Session, desk: Desk, ticket: Ticket, state: Seen) -> None
     by = _who(ticket, None)
     if state == "taken" and not (ticket.staffed or ticket.escalation_reason):
         ticket.staffed, ticket.shown = "taken", "people"
-        _take_over(session, desk, ticket, by, "claim")
-        lifecycle.move(session, desk, ticket, Status.ESCALATED)
+        _note_takeover(session, ticket, by, "claim")
+        acting.step_in(session, desk, ticket, by, Status.ESCALATED)
     elif state == "solved" and ticket.status not in (Status.RESOLVED, Status.IGNORED):
         acting.log(session, ticket, by, "resolve")
         if not ledger.of_ticket(session, ticket.id):  # A receipt is still owed.
@@ -53,12 +59,9 @@ def hand_back(session: Session, desk: Desk, ticket: Ticket) -> None:
         acting.hand_back(session, desk, ticket, _who(ticket, None))
 
 
-def _take_over(session: Session, desk: Desk, ticket: Ticket, by: str, action: str) -> None:
+def _note_takeover(session: Session, ticket: Ticket, by: str, action: str) -> None:
     acting.log(session, ticket, by, action)
     outbound.withhold(session, ticket)
-    acting.stop_agent(session, desk, ticket, by)
-    if ticket.escalation_reason is None:
-        handover.hold(session, ticket, Reason.OPERATOR, f"Taken over by {by}.", by=by)
 
 
 def _who(ticket: Ticket, name: str | None) -> str:

@@ -213,6 +213,6 @@ def _so_far(session: Session, ticket: Ticket, steps: Sequence[Step]) -> Iterator
     answered = max((step.created_at for step in steps if step.kind == "reply"), default=None)
     for approval in approvals.of_ticket(session, ticket.id):
         overtaken = approval.draft_of or (answered and answered > approval.created_at)
-        if approval.status == "void" and not overtaken:
+        if approval.set_aside or (approval.status == "void" and not overtaken):
             what = approvals.describe(approval)
             yield f"{WITHDRAWN} {what}. If the customer still wants it, propose it again."

@@ -1,12 +1,12 @@
 """Finding and reading orders. Page sizes keep each query under Shopify's 1,000 points."""
 
-import unicodedata
 from collections.abc import AsyncIterator
 from typing import Any
 
 from pydantic import ValidationError
 
 from tickets.domain.errors import PermanentError, TransientError
+from tickets.domain.normal_form import normalised
 from tickets.domain.orders import Order, Unreadable, order_key, same_address
 from tickets.http import page_numbers
 from tickets.shops.base import readable, unreadable
@@ -66,7 +66,7 @@ class _Lines(Shape):
 
 
 async def by_name(api: Api, name: str) -> Record | None:
-    bare = unicodedata.normalize("NFKC", name).strip().lstrip("#").strip()
+    bare = normalised("NFKC", name).strip().lstrip("#").strip()
     if not _can_quote(bare):
         return None
     hits = _search(api, _NAMES, Page[_Named], f'name:"{bare}" OR name:"#{bare}"')
