@@ -52,7 +52,8 @@ def on_order(session: Session, order_key: str, ticket_id: str = "") -> Sequence[
 
 def live_request(session: Session, ticket: Ticket) -> Approval | None:
     """The request that waits for an operator, or that one has approved and is yet to be done."""
-    return next((a for a in of_ticket(session, ticket.id) if a.is_request and _live(a)), None)
+    live = (a for a in of_ticket(session, ticket.id) if a.is_request and _live(a))
+    return next((approval for approval in live if not _has_result(session, approval)), None)
 
 
 def describe(approval: Approval) -> str:
@@ -90,9 +91,7 @@ def decide(
     journal.record(session, ticket, "approval", status, details)
     if approval.is_request:
         approval.untold = status == "rejected"
-        # One that was approved and then refused by policy has had its answer.
-        undecided = status in ("void", "expired")
-        approval.set_aside = undecided and not journal.has(session, *place_of(approval.action))
+        approval.set_aside = status in ("void", "expired") and not _has_result(session, approval)
     if status != "approved" and approval.amount is not None:
         ticket.unpaid = True
 
@@ -106,6 +105,11 @@ def void(session: Session, ticket: Ticket, by: str) -> None:
 
 def _live(approval: Approval) -> bool:
     return approval.status in ("pending", "approved") and not approval.used
+
+
+def _has_result(session: Session, approval: Approval) -> bool:
+    """One that was approved and then refused by policy is unused, but has had its answer."""
+    return journal.has(session, *place_of(approval.action))
 
 
 def _rejection(approval: Approval) -> Refusal:

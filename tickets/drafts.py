@@ -47,6 +47,9 @@ def rest(session: Session, desk: Desk, ticket: Ticket, *, waits: bool) -> None:
     """Where an answered ticket goes."""
     if open_requests.put_back(session, desk, ticket):
         return
+    if ticket.escalation_reason:
+        lifecycle.move(session, desk, ticket, Status.ESCALATED)
+        return
     waits = waits or bool(ticket.follow_at) or ledger.awaits_return(session, ticket.id)
     status = Status.WAITING if waits else Status.RESOLVED
     # A run that was put back has not read what came while an operator had the ticket.

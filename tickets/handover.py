@@ -86,7 +86,7 @@ def _summary(session: Session, ticket: Ticket) -> Iterator[str]:
             yield f"- {step.name} {_short(step.data['arguments'])}: {_short(step.data['result'])}"
     for request in open_requests.set_aside(session, ticket):
         what = approvals.describe(request)
-        yield f"Not decided yet: {what}. A reply or a hand-back brings its approval back."
+        yield f"Not decided at the hand-over: {what}. A reply or a hand-back brings it back."
     if ticket.follow_note:
         yield f"A follow-up was set, and is now yours: {_short(ticket.follow_note)}"
     for refund in ledger.of_ticket(session, ticket.id):

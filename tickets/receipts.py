@@ -1,5 +1,6 @@
 """What code tells a customer about money and decisions. It comes from the record, never a model."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -28,8 +29,7 @@ def news(session: Session, config: Config, ticket: Ticket, beside: str) -> Itera
     rejected = [approval for approval in decided if approval.untold]
     for approval in rejected:
         approval.untold = False
-        if not (approval.note and approval.note.casefold() in beside.casefold()):
-            yield from _rejection(config, language, approval)
+        yield from _rejection(config, language, approval, beside)
     if ticket.unpaid and not (rejected or _nothing_was_left(session, ticket)):
         some = any(refund.status != RefundStatus.FAILED for refund in refunds)
         yield config.message(language, "nothing_else" if some else "not_refunded")
@@ -42,13 +42,13 @@ def _nothing_was_left(session: Session, ticket: Ticket) -> bool:
     return bool(judged) and ticket.sees_orders and Decimal(judged[-1].data["facts"]["left"]) <= 0
 
 
-def _rejection(config: Config, language: str, approval: Approval) -> Iterator[str]:
+def _rejection(config: Config, language: str, approval: Approval, beside: str) -> Iterator[str]:
     if approval.amount is None:
         yield config.message(language, "rejected_action")
     else:
         name = "rejected_cancel" if approval.arguments["cancel"] else "rejected_refund"
         yield config.message(language, name, order=approval.arguments["order_id"])
-    if approval.note:
+    if approval.note and not re.search(rf"(?i)(?<!\w){re.escape(approval.note)}(?!\w)", beside):
         yield config.message(language, "rejected_reason", reason=approval.note)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from sqlmodel import Session, col, or_, select, update
 
-from tickets import audit, deadlines, handover, ledger, lifecycle
+from tickets import audit, deadlines, handover, ledger, lifecycle, open_requests
 from tickets.db.tables import Outgoing, Refund, Switch, Ticket
 from tickets.desk import Desk
 from tickets.domain.clock import now
@@ -88,6 +88,8 @@ async def ask_shop(desk: Desk, shop: Shop, ticket: Ticket) -> tuple[list[str], b
 
 def _hold(session: Session, desk: Desk, ticket: Ticket) -> None:
     """Unlike an escalation it tells the customer nothing, since they may have had their answer."""
+    handover.end_run(session, ticket, "deskhand")
+    open_requests.close(open_requests.set_aside(session, ticket))  # They may have been decided.
     if ticket.escalation_reason:
         _warn(ticket, _WARNING)
     else:

@@ -200,7 +200,8 @@ def _pending(session: Session, approval_id: str, by: str) -> tuple[Ticket, Appro
 def _lowered(session: Session, approval: Approval, amount: Decimal) -> Decimal:
     if approval.amount is None:
         raise InputError("amount: this approval is not for a refund.")
-    agreed = approval.arguments["cancel"] and approvals.granted(session, approval.action)
+    asked = (each.approver for each in approvals.of_action(session, approval.action))
+    agreed = approval.arguments["cancel"] and "customer" in asked
     if agreed and amount != approval.amount:
         raise InputError("amount: the customer agreed to cancel for the whole amount.")
     return lowered(Decimal(approval.arguments["amount"]), amount, approval.arguments["currency"])

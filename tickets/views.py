@@ -47,6 +47,8 @@ class ApprovalView(BaseModel, from_attributes=True):
     decided_by: str | None
     decided_at: datetime | None
     queued_at: datetime
+    set_aside: bool = False
+    """It is void or expired, but nobody has decided on its request, which will come back."""
     # For the console alone.
     action: str = Field("", exclude=True)
     used: bool = Field(False, exclude=True)

@@ -7,7 +7,7 @@ import pytest
 
 from testbed.model import call
 from testbed.web import Reply
-from tests.console.conftest import Visitor
+from tests.console.conftest import Visitor, words
 from tests.rig import ledger, lose_request, on_refund, outcome, replies
 from tickets import intake, lifecycle, review
 from tickets.domain.clock import after
@@ -251,3 +251,10 @@ def test_an_operator_sees_and_deletes_what_the_agent_remembers(rig):
     assert "“Code 4711.”" in ana.get(f"/tickets/{ticket.id}").text
     ana.act(ticket, "forget-profile")
     assert "What the agent remembers" not in ana.get(f"/tickets/{ticket.id}").text
+
+
+def test_resolve_asks_about_a_request_that_an_escalation_has_set_aside(rig):
+    rig.configure(refunds={"auto_approve_up_to": 0})
+    parked = rig.run(call("refund_order", order_id="A1001", reason="x"))
+    asked = Visitor(rig, "ana").act(rig.say(parked, "Let me speak to a human."), "resolve")
+    assert ("This withdraws" in words(asked), rig.ticket(parked.id).status) == (True, "escalated")

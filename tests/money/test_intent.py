@@ -1,5 +1,6 @@
 """Money moves only when somebody meant it, and the customer is told what is true."""
 
+import re
 from decimal import Decimal
 
 import pytest
@@ -100,12 +101,16 @@ def test_the_aliases_of_one_mailbox_share_one_daily_budget(each_rig, addresses, 
             forgetting.forget(rig.desk, email, by="ana")
 
 
-@pytest.mark.parametrize(("turn", "times"), [("Hello.", 1), ("No, as it was worn already.", 0)])
-def test_code_tells_a_rejected_customer_why_unless_the_model_has(rig, turn, times):
+@pytest.mark.parametrize(
+    ("note", "turn"),
+    [("It was worn", "Hello."), ("It was worn", "No, as it was worn."), ("No", "Let me know.")],
+)
+def test_a_rejected_customer_is_told_so_and_hears_the_reason_once(rig, note, turn):
     rig.configure(refunds={"auto_approve_up_to": 0})
-    ticket = rig.decide(rig.run(refund()), turn, approve=False, note="It was worn already")
-    told = "refund on order #W123 has been declined. The reason given is: It was worn already"
-    assert (replies(ticket)[-1].count(told), "No refund" in str(replies(ticket))) == (times, False)
+    ticket = rig.decide(rig.run(refund()), turn, approve=False, note=note)
+    reply = replies(ticket)[-1]
+    assert ("on order #W123 has been declined." in reply, "No refund" in reply) == (True, False)
+    assert len(re.findall(rf"(?i)\b{note}\b", reply)) == 1
     assert "declined" not in replies(rig.say(ticket, "Do you ship to Norway?", "We do."))[-1]
 
 

@@ -6,11 +6,11 @@ import pytest
 from sqlmodel import select, update
 
 from testbed.model import call
-from tests.rig import TOOLS, ledger, outcome, replies
-from tickets import intake, review
+from tests.rig import TOOLS, answer, ledger, on_refund, outcome, replies
+from tickets import intake, restoring, review
 from tickets.db.tables import Approval, Ticket
 from tickets.domain.clock import after
-from tickets.domain.errors import Conflict
+from tickets.domain.errors import Conflict, InputError
 
 HOW_LONG = "How long will the review take?"
 MOVE = """
@@ -101,6 +101,8 @@ async def goodwill(context: ToolContext) -> object:
         ({"item_ids": ["lamp"]}, {"item_ids": ["mug"]}, True),
         ({"item_ids": ["lamp"]}, {"amount": 20}, True),
         ({}, {"order_id": "#W123"}, True),
+        ({}, {"item_ids": ["lamp"]}, False),
+        ({"amount": 60}, {"amount": 5}, True),
     ],
 )
 def test_a_new_proposal_replaces_only_what_it_covers(rig, first, second, left_open):
@@ -157,7 +159,7 @@ def test_what_the_customer_writes_to_a_claimed_request_is_answered_after_the_app
 @pytest.mark.parametrize("way_back", ["reply", "hand back"])
 def test_a_request_outlasts_an_escalation(rig, parked, way_back):
     ticket = rig.say(parked, "Let me speak to a human.")
-    assert "Not decided yet: a refund of 100.00 USD" in ticket.escalation.summary
+    assert "Not decided at the hand-over: a refund of 100.00 USD" in ticket.escalation.summary
     if way_back == "reply":
         review.reply(rig.desk, ticket.id, "Here I am.", by="ana")
     else:
@@ -209,3 +211,82 @@ def test_an_urgent_ticket_is_still_urgent_after_a_hand_back_and_until_it_is_reso
     urgent = rig.resume(urgent, refund())
     assert rig.select(select(Ticket.id).order_by(Ticket.place)) == [urgent.id, ordinary.id]
     assert (urgent.urgent, approve(rig, urgent, "Sorry.").urgent) == (True, False)
+
+
+def test_a_reopened_run_does_not_pay_what_the_customer_has_withdrawn_since(rig):
+    rig.configure(refunds={"auto_approve_up_to": 20})
+    parked = rig.run(refund() + refund("#W123", item_ids=["mug"]))
+    ticket = rig.say(parked, "Do not refund the mug after all.", "All right.")
+    ticket = approve(rig, ticket, "Sorry.")
+    assert (ticket.status, rig.paid()) == ("resolved", ["100.00"])
+    assert "Do not refund the mug" in str(rig.asked[-1])
+
+
+def test_an_urgent_message_to_a_claimed_request_is_screened_after_the_approval(rig, parked):
+    review.claim(rig.desk, parked.id, by="ana")
+    ticket = rig.say(parked, "My lawyer will hear of this.")
+    assert outcome(approve(rig, ticket, refund("#W123"))) == "urgent"
+    assert rig.paid() == ["100.00"]
+
+
+def test_a_lowered_amount_outlasts_a_proposal_of_that_same_amount(rig, parked):
+    review.decide(rig.desk, pending(parked).id, approve=True, by="ana", amount=Decimal(20))
+    rig.configure(refunds={"auto_approve_up_to": 100})
+    rig.say(parked, HOW_LONG, refund(amount=20))
+    assert (pending(rig.say(parked, "Any news?", refund())).amount, rig.paid()) == (20, [])
+
+
+def test_a_small_automatic_refund_beside_a_request_does_not_replace_it(rig):
+    rig.configure(refunds={"auto_approve_up_to": 10})
+    parked = rig.run(refund(amount=60))
+    ticket = rig.say(parked, "Also 5.00 USD for postage.", refund(amount=5), "Sorry.")
+    assert (rig.paid(), pending(ticket).amount) == (["5.00"], 60)
+
+
+def test_another_call_of_the_same_tool_does_not_replace_a_request(rig):
+    rig.add_tool(MOVE, {"name": "move", "approval": "operator"})
+    ticket = rig.say(rig.run(call("move", street="A")), "And B.", call("move", street="B"))
+    assert pending(approve(rig, ticket, "Hello.")).arguments == {"street": "A"}
+
+
+def test_a_failed_refund_is_still_in_the_queue_once_another_request_is_decided(rig):
+    rig.configure(refunds={"auto_approve_up_to": 20})
+    parked = rig.run(refund())
+    rig.shop.fault = on_refund(answer(422))
+    rig.say(parked, "And the mug.", refund("#W123", item_ids=["mug"]))
+    review.reply(rig.desk, parked.id, "I am looking into it.", by="ana")
+    ticket = approve(rig, rig.ticket(parked.id), "Sorry.")
+    assert (outcome(ticket), rig.paid()) == ("refund_failed", ["100.00"])
+
+
+def test_a_request_from_a_restored_backup_is_not_put_back(rig, parked):
+    restoring.hold_everything(rig.desk, by="ana")
+    review.reply(rig.desk, parked.id, "I am looking into it.", by="ana")
+    ticket = rig.ticket(parked.id)
+    assert (ticket.escalation.reason, ticket.approvals[0].status) == ("restored", "void")
+
+
+def test_a_reply_stops_the_agent_though_an_approval_was_given_and_refused(rig, parked):
+    rig.shop.pay("A1001", None, {"amount": "10.00"})
+    approve(rig, parked, refund())
+    review.reply(rig.desk, parked.id, "I will see to it.", by="ana")
+    ticket = rig.say(parked, "And refund #W123.")
+    assert (ticket.status, ticket.assignee) == ("needs_approval", "ana")
+
+
+def test_a_cancellation_that_the_customer_agreed_to_cannot_be_lowered_once_put_back(rig):
+    asks = [{"name": "cancel_order", "approval": "customer"}]
+    rig.configure({"tools": asks}, refunds={"auto_approve_up_to": 0})
+    parked = rig.say(rig.run(call("cancel_order", order_id="A1002", reason="x")), "yes")
+    with pytest.raises(InputError, match="whole amount"):
+        approve(rig, rig.say(parked, HOW_LONG, "A day."), amount=Decimal(20))
+
+
+def test_a_request_that_is_put_back_after_days_does_not_expire_at_once(rig, parked):
+    rig.say(parked, "Let me speak to a human.")
+    with rig.desk.db.write() as session:
+        session.exec(update(Approval).values(queued_at=after(-60 * 3600)))
+        session.exec(update(Ticket).values(deadline=after(-1)))
+    review.reply(rig.desk, parked.id, "Here I am.", by="ana")
+    rig.sweep()
+    assert rig.ticket(parked.id).status == "needs_approval"

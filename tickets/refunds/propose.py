@@ -195,6 +195,7 @@ def _reserve(
                 "left": str(exact(facts.left, order.currency)),
                 "by_others": str(by_others),
                 "return_first": verdict.return_first,
+                **({"lowered": True} if limit else {}),
             },
         )
         return approvals.request(session, ticket, wanted)
@@ -246,7 +247,7 @@ def _with_limits(
         facts,
         **standing._asdict(),
         rejected_before=any(approval.status == "rejected" for approval in own),
-        lowered_to=open_requests.lowered_to(approval for approval in own if approval.set_aside),
+        lowered_to=open_requests.lowered_to(own, request.proposal),
         proposed_elsewhere=any(approval.status == "pending" for approval in others),
         woken=request.woken,
         following_up=request.conditional or ticket.follow_at is not None,

@@ -61,7 +61,8 @@ def reserve(
     since = f"Since this was proposed, {spell(refund.amount, refund.currency)} was refunded."
     own = (approval for approval in others if approval.ticket_id == ticket.id)
     paid = proposal.model_copy(update={"order_id": order.id, "amount": entry.amount})
-    open_requests.close(replaced := open_requests.replaced_by(own, paid))
+    replaced = open_requests.replaced_by(own, paid, for_operator=bool(entry.approved_by))
+    open_requests.close(replaced)
     ticket.unpaid &= not replaced
     for rival in others:
         if (rival.status == "pending" or rival.set_aside) and not ticket.simulated:

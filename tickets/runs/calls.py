@@ -8,7 +8,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 from sqlmodel import Session
 
-from tickets import approvals, ledger
+from tickets import approvals, ledger, open_requests
 from tickets.config.document import suggest
 from tickets.config.schema import ToolUse
 from tickets.db.tables import Step, Ticket
@@ -21,7 +21,7 @@ from tickets.runs.context import CallContext
 from tickets.runs.execute import Execution
 from tickets.runs.rereading import reread
 from tickets.runs.state import Run
-from tickets.stops import Answer, Escalate, Later, Reroute, Stop
+from tickets.stops import Answer, Escalate, Later, Reroute, Stop, Superseded
 from tickets.text.answers import without_thinking
 from tickets.toolbox.builtin import ALWAYS_OFFERED, ENDINGS
 from tickets.toolbox.spec import BadArguments, Tool
@@ -66,6 +66,8 @@ async def _make_call(run: Run, position: str, name: str, arguments: dict[str, An
             data |= await _examine_ending(run, tool, arguments)
         else:
             _refuse_repeat(run, tool, arguments)
+            if (refunds or tool.traits.writes or use.approval) and intent not in run.steps:
+                await _give_way_if_put_back(run, position)
             # A write that has begun is finished, or reported as unknown, whatever the news.
             if (refunds or tool.traits.writes) and intent not in run.steps:
                 await reread(run)
@@ -119,6 +121,17 @@ async def _carry_on(run: Run, step: Step, label: str, proposal: Proposal) -> Non
     unpaid = data["outcome"] == "refused"
     position, latency = f"{step.position}.{label}", milliseconds_since(start)
     await run.record(position, "tool", step.name, data, unpaid=unpaid, latency_ms=latency)
+
+
+async def _give_way_if_put_back(run: Run, position: str) -> None:
+    """A reopened run does only what was approved. Anything more is for one that has read on."""
+
+    def unasked(session: Session, ticket: Ticket) -> bool:
+        asked = approvals.of_action(session, approvals.action_key(ticket.run_id, position))
+        return not asked and open_requests.was_put_back(session, ticket)
+
+    if run.lease.ticket.touched and await run.lease.read(unasked):
+        raise Superseded
 
 
 async def _record_failure(

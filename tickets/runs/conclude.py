@@ -19,6 +19,7 @@ from tickets import (
 from tickets.config.load import Config
 from tickets.db.tables import Approval, Ticket
 from tickets.desk import Desk
+from tickets.domain.calls import fingerprint
 from tickets.domain.clock import now
 from tickets.domain.money import spell
 from tickets.domain.refunds import Proposal
@@ -132,8 +133,15 @@ def _park(session: Session, desk: Desk, ticket: Ticket, approval: Approval) -> N
 
 def _store(session: Session, ticket: Ticket, approval: Approval) -> None:
     """It takes the place, in the queue too, of the requests that it stands for."""
-    new = approval.tool if approval.amount is None else Proposal.model_validate(approval.arguments)
-    replaced = open_requests.replaced_by(open_requests.set_aside(session, ticket), new)
+    older = open_requests.set_aside(session, ticket)
+    if approval.amount is None:
+        same = fingerprint(approval.tool, approval.arguments)
+        replaced = [old for old in older if fingerprint(old.tool, old.arguments) == same]
+    else:
+        new = Proposal.model_validate(approval.arguments)
+        replaced = open_requests.replaced_by(older, new, for_operator=True)
+    other = {approvals.describe(old) for old in replaced} - {approvals.describe(approval)}
+    approval.reasons += [f"It replaces the request for {what}." for what in sorted(other)]
     open_requests.close(replaced)
     waited = (old.queued_at for old in replaced if old.status != "expired")
     approval.queued_at = min(waited, default=approval.queued_at)
