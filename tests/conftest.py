@@ -29,6 +29,20 @@ def skip_fsync(connection, _):
         connection.execute("PRAGMA synchronous=OFF")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Whatever needs a browser, a broker, PostgreSQL or Dovecot is slow without saying so."""
+    for item in items:
+        options = item.callspec.params if hasattr(item, "callspec") else {}
+        servers = {"sign_in", "redis", "postgres"}.intersection(item.fixturenames)
+        if (
+            servers
+            or options.get("database_kind") == "postgresql"
+            or options.get("joined") == "email"
+        ):
+            item.add_marker("slow")
+
+
 def pytest_collection_finish():
     """The collector would otherwise walk every imported module, again and again."""
     gc.freeze()
@@ -68,14 +82,14 @@ def redis():
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def backend(request):
+def database_kind(request):
     return request.param
 
 
 @pytest.fixture
-def database_url(request, backend, tmp_path):
+def database_url(request, database_kind, tmp_path):
     """Of a database with no tables."""
-    if backend == "sqlite":
+    if database_kind == "sqlite":
         return f"sqlite:///{tmp_path}/state.db"
     return request.getfixturevalue("postgres").new_database()
 
@@ -113,9 +127,9 @@ def rig(tmp_path, empty_database):
 
 
 @pytest.fixture
-def each_rig(request, backend, tmp_path):
+def each_rig(request, database_kind, tmp_path):
     """The rig on each database."""
-    if backend == "sqlite":
+    if database_kind == "sqlite":
         url = f"sqlite:///{shutil.copy(request.getfixturevalue('empty_database'), tmp_path)}"
     else:
         template = request.getfixturevalue("postgres_template")

@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from testbed.model import call
 from tests.rig import MEI, order
 from tickets.accounts import credentials
@@ -15,6 +17,7 @@ def lines(output):
     return [json.loads(line) for line in output.out.splitlines()]
 
 
+@pytest.mark.slow
 def test_the_demo_shows_every_outcome_and_leaves_nothing_behind(deskhand, tmp_path):
     output = deskhand("demo")
     for shown in (

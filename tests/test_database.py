@@ -29,6 +29,7 @@ migrate(Database(sys.argv[1]))
 """
 
 
+@pytest.mark.slow
 def test_processes_that_start_together_migrate_once_to_the_tables(database_url):
     arguments, pipe = [sys.executable, "-c", TOGETHER, database_url], subprocess.PIPE
     processes = [subprocess.Popen(arguments, stdin=pipe, stdout=pipe, bufsize=0) for _ in range(4)]

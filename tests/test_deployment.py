@@ -92,6 +92,7 @@ def test_rediss_checks_the_certificate(deskhand, tmp_path, monkeypatch):
         assert "broker: ok" in deskhand("check", "--connect").out
 
 
+@pytest.mark.slow
 def test_a_server_that_does_not_start_shows_its_log(tmp_path):
     with (
         closing(Deployment(tmp_path, "nonsense")) as live,

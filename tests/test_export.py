@@ -53,7 +53,7 @@ def test_a_bad_filter_is_named(rig, deskhand, option, value, message):
     assert message in deskhand("export", option, value, status=2).err
 
 
-@pytest.mark.parametrize("backend", ["postgresql"], indirect=True)
+@pytest.mark.parametrize("database_kind", ["postgresql"], indirect=True)
 def test_a_step_that_commits_late_is_not_passed_over(each_rig, monkeypatch):
     rig = each_rig
     slow, quick = rig.run("Hello."), rig.run("Hello.")

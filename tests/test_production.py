@@ -15,6 +15,7 @@ from testbed.servers import Postgres, until
 from tests.conftest import finished, started
 from tests.rig import MEI, Rig
 
+pytestmark = pytest.mark.slow
 REFUND = call("refund_order", order_id="A1001", reason="the lamp is bent")
 
 

@@ -22,6 +22,7 @@ def rig(rig):
     return rig
 
 
+@pytest.mark.slow
 def test_a_live_customer_does_not_wait_behind_an_import(rig, redis):
     rows = [NewTicket(body=f"Row {n}", customer=Customer(), type="support") for n in range(10)]
     with closing(Waker(celery_app(redis.url), rig.desk.config)) as rig.desk.wake:

@@ -23,6 +23,7 @@ def write(tmp_path):
     return write
 
 
+@pytest.mark.slow
 def test_the_shipped_scenarios_pass_until_the_config_is_broken(deskhand, tmp_path):
     deskhand("init")
     output = deskhand("eval")

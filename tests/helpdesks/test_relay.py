@@ -269,6 +269,7 @@ def test_run_reads_saved_mail_and_leaves_the_mailbox_alone(joined, deskhand, tmp
 
 
 @only("chatwoot")
+@pytest.mark.slow
 def test_a_server_with_its_own_worker_answers_a_webhook(joined):
     rig = joined.rig
     rig.script(call("refund_order", order_id="A1001", reason="bent"), "Sorry about that.")

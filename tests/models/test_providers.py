@@ -26,6 +26,7 @@ def test_the_docs_have_a_block_for_each_provider():
 
 
 @pytest.mark.parametrize("provider", BLOCKS)
+@pytest.mark.slow
 def test_a_block_passes_the_check_with_every_shipped_type(rig, providers, deskhand, provider):
     files = (BUNDLED_CONFIG / "types").glob("*.yaml")
     rig.types = {file.stem: yaml.safe_load(file.read_text()) for file in files}

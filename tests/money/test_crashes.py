@@ -107,6 +107,7 @@ def test_a_refund_is_paid_and_answered_once(rig):
         assert reply.count("Refunded: 100.00 USD") == 1
 
 
+@pytest.mark.slow
 def test_without_keys_a_refund_is_paid_once_or_left_to_an_operator(rig):
     rig.configure(shop={"idempotent": False})
     unknown = 0
@@ -120,6 +121,7 @@ def test_without_keys_a_refund_is_paid_once_or_left_to_an_operator(rig):
     assert unknown == 1  # Between committing `sending` and sending.
 
 
+@pytest.mark.slow
 def test_a_cancellation_passes_both_approvals_once(rig):
     rig.configure(
         {"tools": [{"name": "cancel_order", "approval": "customer"}]},
@@ -145,6 +147,7 @@ def test_a_cancellation_passes_both_approvals_once(rig):
         assert [reply.split()[0] for reply in replies(ticket)] == ["Cancel", "Your", "All"]
 
 
+@pytest.mark.slow
 def test_a_returned_order_is_paid_and_told_once(rig):
     rig.configure(refunds={"return_above": 0})
     for crash, ticket_id, paid in each_crash(rig, REFUND):
@@ -156,6 +159,7 @@ def test_a_returned_order_is_paid_and_told_once(rig):
         assert (ledger(ticket), len(paid), len(replies(ticket))) == ([("100.00", "paid")], 1, 2)
 
 
+@pytest.mark.slow
 def test_a_users_write_is_done_at_most_once(rig):
     source = """
 @tool(writes=True)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from decimal import Decimal
 from itertools import count
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -27,6 +28,7 @@ from tickets.domain.tickets import ACTIVE
 from tickets.refunds import operate
 from tickets.runs.work import work_ticket
 
+pytestmark = pytest.mark.slow
 WISHES = st.fixed_dictionaries(
     {"order_id": st.sampled_from(["A1001", "w123", "A1002"])},
     optional={"amount": st.sampled_from([20, 60, 100]), "item_ids": st.just(["mug"])},

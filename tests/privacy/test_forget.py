@@ -45,6 +45,7 @@ def rows_of(rig, ticket):
     return sorted(str(row) for row in rows if ticket.id in (row.get("id"), row.get("ticket_id")))
 
 
+@pytest.mark.slow
 def test_nothing_of_hers_is_left_and_all_else_still_works(system, deskhand, monkeypatch):
     rig = system.rig
     monkeypatch.setenv("DESKHAND_DATABASE_URL", rig.database_url)

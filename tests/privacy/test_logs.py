@@ -30,7 +30,7 @@ def logged(capsys):
         configure_logs(logging.ERROR)
 
 
-@pytest.mark.parametrize("backend", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("database_kind", ["sqlite"], indirect=True)
 def test_no_path_logs_her_words_and_every_step_names_its_ticket_and_run(system, logged):
     configure_logs(logging.INFO)
     live_a_life(system)

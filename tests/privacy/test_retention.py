@@ -60,7 +60,7 @@ def test_a_ticket_that_is_reopened_as_it_is_found_stays(rig, monkeypatch):
     assert enforce(rig) == []
 
 
-@pytest.mark.parametrize("backend", ["postgresql"], indirect=True)
+@pytest.mark.parametrize("database_kind", ["postgresql"], indirect=True)
 def test_sweepers_that_race_erase_each_ticket_once(each_rig):
     rig = each_rig
     rig.configure(retention={"days": 30})

@@ -38,6 +38,7 @@ def wake(rig, ticket, *turns):
     return rig.resume(ticket, *turns)
 
 
+@pytest.mark.slow
 def test_a_follow_up_outlives_a_restart_and_then_refunds(rig):
     ticket = rig.run(LATER, PROMISE, body=BODY)
     rig.sweep()

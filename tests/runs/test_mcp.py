@@ -22,6 +22,7 @@ from tickets.toolbox.load import load_tools
 from tickets.toolbox.mcp_schema import Parameters
 from tickets.toolbox.spec import BadArguments
 
+pytestmark = pytest.mark.slow
 FILL = {"email": "{customer.email}"}
 TOOLS = [
     {"name": "balance", "rename": "points", "read_only": True, "fill": FILL},

@@ -18,6 +18,7 @@ def conversation_size(request):
 
 
 @pytest.mark.parametrize("summariser", ["They want the back door used. " * 99, ""])
+@pytest.mark.slow
 def test_two_hundred_messages_stay_within_the_budget_and_keep_the_refund(rig, summariser):
     rig.configure({"memory": {"budget_tokens": BUDGET}})
     refund = call("refund_order", order_id="A1001", reason="x", item_ids=["mug"])

@@ -166,6 +166,7 @@ def test_a_cancellation_refunds_once(rig, backend):
 
 @pytest.mark.parametrize("fault", ["throttle", "lose_answer", "fail_after"])
 @pytest.mark.parametrize("proposal", [REFUND, CANCEL], ids=["refund", "cancel"])
+@pytest.mark.slow
 def test_a_rate_limit_or_a_lost_answer_pays_once(rig, backend, fault, proposal):
     if (backend.kind, proposal) == ("stripe", CANCEL):
         proposal = REFUND

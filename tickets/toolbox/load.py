@@ -3,7 +3,8 @@
 import importlib.util
 import sys
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 import httpx2
@@ -22,14 +23,9 @@ from tickets.toolbox.spec import Tool, describe
 
 def load_tools(config: Config, client: httpx2.AsyncClient) -> Toolbox:
     """Every tool by name. A user's Python tool replaces a shipped one of the same name."""
-    tools = {function.__name__: describe(function) for function in BUILT_IN}
-    for folder in dict.fromkeys((BUNDLED / "tools", config.folder.resolve().parent / "tools")):
-        origins = dict.fromkeys(ALWAYS_OFFERED, "deskhand itself")
-        for path in sorted(folder.glob("[!_.]*.py")):
-            for tool in _tools_in(path, config):
-                if origins.setdefault(tool.name, path.name) != path.name:
-                    raise InputError(f"{path}: {origins[tool.name]} already defines {tool.name}")
-                tools[tool.name] = tool
+    tools, own = dict(_shipped()), config.folder.resolve().parent / "tools"
+    if own != BUNDLED / "tools":
+        tools |= _tools_of(own, config.redact)
     if mistakes := list(_name_mistakes(config, tools)):
         raise InputError("\n".join(mistakes))
     tools |= {name: http_tool(name, each, client) for name, each in config.settings.tools.items()}
@@ -44,7 +40,23 @@ def load_tools(config: Config, client: httpx2.AsyncClient) -> Toolbox:
     return toolbox
 
 
-def _tools_in(path: Path, config: Config) -> Iterator[Tool]:
+@cache
+def _shipped() -> dict[str, Tool]:
+    built_in = {function.__name__: describe(function) for function in BUILT_IN}
+    return built_in | _tools_of(BUNDLED / "tools", str)
+
+
+def _tools_of(folder: Path, redact: Callable[[str], str]) -> dict[str, Tool]:
+    tools, origins = {}, dict.fromkeys(ALWAYS_OFFERED, "deskhand itself")
+    for path in sorted(folder.glob("[!_.]*.py")):
+        for tool in _tools_in(path, redact):
+            if origins.setdefault(tool.name, path.name) != path.name:
+                raise InputError(f"{path}: {origins[tool.name]} already defines {tool.name}")
+            tools[tool.name] = tool
+    return tools
+
+
+def _tools_in(path: Path, redact: Callable[[str], str]) -> Iterator[Tool]:
     name = f"_deskhand_tools_{abs(hash(path)):x}_{path.stem}"
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec and spec.loader
@@ -59,7 +71,7 @@ def _tools_in(path: Path, config: Config) -> Iterator[Tool]:
     except Exception as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
         where = frames[-1].lineno if frames else getattr(error, "lineno", line)
-        cause = config.redact(f"{type(error).__name__}: {error}")
+        cause = redact(f"{type(error).__name__}: {error}")
         raise InputError(f"{path}:{where}: {cause}") from None
 
 
