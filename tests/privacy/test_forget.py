@@ -1,6 +1,7 @@
 import json
 from decimal import Decimal
 
+import pytest
 from sqlmodel import select, text, update
 
 from testbed.model import call
