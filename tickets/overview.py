@@ -119,7 +119,7 @@ def _figures(
         automatic=sum(ticket.automatic for ticket in tickets),
         median_first_reply_seconds=typical([(t.created_at, t.first_reply_at) for t in tickets]),
         median_resolution_seconds=typical([(t.created_at, t.resolved_at) for t in tickets]),
-        cost_per_resolved=round(cost / resolved, 4) if resolved else None,
+        cost_per_resolved=round(cost / resolved, 6) if resolved else None,
         refunded=exact(sum((refund.amount for refund in refunds), Decimal(0)), currency),
     )
 

@@ -258,3 +258,13 @@ def test_resolve_asks_about_a_request_that_an_escalation_has_set_aside(rig):
     parked = rig.run(call("refund_order", order_id="A1001", reason="x"))
     asked = Visitor(rig, "ana").act(rig.say(parked, "Let me speak to a human."), "resolve")
     assert ("This withdraws" in words(asked), rig.ticket(parked.id).status) == (True, "escalated")
+
+
+def test_a_small_list_price_shows_with_its_currency_and_a_voided_approval_as_not_done(rig):
+    rig.configure(refunds={"auto_approve_up_to": 0}, models={"default": {"name": "gpt-6-luna"}})
+    parked = rig.run(call("refund_order", order_id="A1001", reason="x"))
+    review.decide(rig.desk, parked.approvals[0].id, approve=True, by="bo")
+    ticket = rig.say(parked, "How long will it take?", "A day.")
+    page = words(Visitor(rig, "ana").get(f"/tickets/{ticket.id}"))
+    assert 0 < ticket.cost < 0.0001 and f"model cost {ticket.cost} USD" in page
+    assert ("Not done" in page, "Waiting to be done" in page) == (True, False)

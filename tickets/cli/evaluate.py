@@ -19,6 +19,7 @@ from tickets.config.document import suggest
 from tickets.config.environment import BUNDLED_CONFIG
 from tickets.config.load import Config
 from tickets.domain.errors import InputError
+from tickets.domain.money import spell_cost
 from tickets.evaluation import scores
 from tickets.evaluation.sandbox import open_workshop
 from tickets.evaluation.saving import as_scenario
@@ -175,7 +176,7 @@ def _row(name: str, trials: Sequence[Trial], rates: int) -> list[object]:
     ]
     cost = sum((trial.ticket.cost for trial in trials if trial.ticket), Decimal(0)) / len(trials)
     turns, tokens = fmean(t.turns for t in trials), fmean(t.tokens for t in trials)
-    return [name, count, *shown, f"{turns:.1f}", f"{tokens:,.0f}", f"{cost:.4f}"]
+    return [name, count, *shown, f"{turns:.1f}", f"{tokens:,.0f}", spell_cost(cost)]
 
 
 def _write(path: Path | None, content: bytes) -> None:

@@ -33,6 +33,11 @@ def spell(amount: Decimal, currency: str) -> str:
     return f"{exact(amount, currency)} {currency}"
 
 
+def spell_cost(cost: Decimal | float) -> str:
+    """A model's cost, to four places, or six where four would read as nothing."""
+    return f"{cost:.{6 if 0 < cost < 0.001 else 4}f}"
+
+
 def lowered(amount: Decimal, wanted: Decimal, currency: str) -> Decimal:
     """The amount that an operator gave in place of another, if it may stand."""
     if not (wanted.is_finite() and 0 < wanted <= amount):

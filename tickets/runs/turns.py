@@ -8,6 +8,7 @@ from agents import ModelResponse, ModelSettings
 
 from tickets.config.prices import Tokens
 from tickets.db.tables import Step
+from tickets.domain.money import spell_cost
 from tickets.domain.tickets import Reason
 from tickets.llm import output
 from tickets.llm.base import WholeModel
@@ -99,7 +100,7 @@ class JournalledModel(WholeModel):
             detail = f"It has used {ticket.tokens} tokens; the cap is {limits.tokens_per_ticket}."
             raise Escalate(Reason.BUDGET, detail)
         if limits.cost_per_ticket is not None and ticket.cost > limits.cost_per_ticket:
-            detail = f"It has cost {ticket.cost:.4f}; the cap is {limits.cost_per_ticket}."
+            detail = f"It has cost {spell_cost(ticket.cost)}; the cap is {limits.cost_per_ticket}."
             raise Escalate(Reason.BUDGET, detail)
 
     def _account(self, step: Step) -> None:

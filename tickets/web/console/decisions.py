@@ -73,4 +73,4 @@ def _outcome(approval: ApprovalView, ticket: TicketView, steps: Sequence[StepVie
     for step in reversed(steps):
         if step.tool and action_key(step.run_id, step.position or "") == approval.action:
             return "done" if step.data["outcome"] == "ok" else str(step.data["outcome"])
-    return "not_done" if approval.status == "void" else "waiting_to_be_done"
+    return "waiting_to_be_done" if approval.status == "approved" else "not_done"

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from tickets import intake, overview, reading
 from tickets.domain.errors import InputError
+from tickets.domain.money import spell_cost
 from tickets.domain.refunds import RefundStatus
 from tickets.domain.tickets import PLAYGROUND, Body, Customer, Email, NewTicket
 from tickets.refunds import operate
@@ -65,7 +66,7 @@ def overview_page(
             "Model cost per resolved ticket",
             "resolved",
             lambda f: None if f.cost_per_resolved is None else float(f.cost_per_resolved),
-            f"{{:.4f}} {found.cost_currency}".format,
+            lambda cost: f"{spell_cost(cost)} {found.cost_currency}",
         ),
     ]
     return render(request, "overview", overview=found, charts=charts, days=days)

@@ -10,7 +10,7 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from tickets.domain.money import exact, spell
+from tickets.domain.money import exact, spell, spell_cost
 from tickets.web.console import wording
 from tickets.web.console.visitor import csrf_token
 from tickets.web.problems import Problem
@@ -34,7 +34,7 @@ def url(path: str, *given: Mapping[str, Any], **more: Any) -> str:
     return f"{path}?{query}" if query else path
 
 
-_templates.globals.update(url=url, exact=exact, spell=spell)
+_templates.globals.update(url=url, exact=exact, spell=spell, spell_cost=spell_cost)
 _templates.filters.update(
     {each.__name__: each for each in (wording.label, wording.done, wording.span, wording.ago)},
     due=wording.due,
