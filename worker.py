@@ -7,6 +7,6 @@ if __name__ == "__main__":
 
     main(["worker", *sys.argv[1:]])
 else:
-    from tickets.jobs.start import worker_app
+    from tickets.worker.start import worker_app
 
     app = worker_app()

@@ -25,7 +25,7 @@ from testbed.servers import Postgres, Redis, until
 from testbed.shops.rest import FakeShop
 from testbed.web import Reply, Request
 from tickets.config.environment import BUNDLED_CONFIG
-from tickets.text.order_ids import find_order_ids
+from tickets.language.order_ids import find_order_ids
 
 MODEL_SECONDS = 0.5
 REFUND = "The lamp arrived broken. Please refund order {}"

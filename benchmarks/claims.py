@@ -8,7 +8,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from tickets.text.claims import Claim, find_claims
+from tickets.language.claims import Claim, find_claims
 
 
 @dataclass(frozen=True)

@@ -25,11 +25,11 @@ from sqlalchemy import Connection
 
 from testbed.processes import Deployment
 from testbed.servers import Postgres
-from tickets.accounts.manage import guest_link
 from tickets.config.environment import BUNDLED_CONFIG
 from tickets.config.load import load_config
 from tickets.db.tables import Ticket
-from tickets.desk import open_desk
+from tickets.operators.accounts import guest_link
+from tickets.state.desk import open_desk
 
 REQUESTS = 200
 _TABLES = [Ticket.metadata.tables[name] for name in ("tickets", "messages", "steps", "approvals")]

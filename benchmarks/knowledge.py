@@ -12,8 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from tickets.knowledge.index import Knowledge
-from tickets.text.customer import is_chinese
+from tickets.integrations.knowledge.index import Knowledge
+from tickets.language.customer import is_chinese
 
 HERE = Path(__file__).parent
 SAMPLE = HERE.parent / "agents_config" / "knowledge"

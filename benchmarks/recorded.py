@@ -30,8 +30,8 @@ from benchmarks.recorded_play import (
     read_recording,
 )
 from tickets.domain.orders import Order
+from tickets.language.action_claims import find_deed
 from tickets.logs import configure_logs
-from tickets.text.deeds import find_deed
 
 Row = dict[str, Any]
 

@@ -18,15 +18,15 @@ from tickets.config.schema import RefundRules, TicketType, ToolUse
 from tickets.domain.errors import Refusal
 from tickets.domain.orders import Order
 from tickets.domain.tickets import Customer, NewTicket, Reason, Status
-from tickets.evaluation.sandbox import Sandbox, Workshop, open_workshop
-from tickets.llm.base import WholeModel
-from tickets.llm.output import Item, as_response
-from tickets.shops.base import Payment
-from tickets.shops.memory import MemoryShop
+from tickets.evaluation.scenarios.sandbox import Sandbox, Workshop, open_workshop
+from tickets.integrations.llm.base import WholeModel
+from tickets.integrations.llm.output import Item, as_response
+from tickets.integrations.shops.base import Payment
+from tickets.integrations.shops.memory import MemoryShop
+from tickets.queries.schemas import StepView
 from tickets.toolbox.api import Traits
-from tickets.toolbox.box import Toolbox
+from tickets.toolbox.registry import Toolbox
 from tickets.toolbox.spec import Tool
-from tickets.views import StepView
 
 # The orders have no dates, and each conversation has a shop to itself.
 POLICY = RefundRules(

@@ -22,7 +22,7 @@ from tickets.config.environment import BUNDLED_CONFIG
 from tickets.config.load import Config, load_config
 from tickets.config.routing import RoutingConfig
 from tickets.domain.tickets import NewTicket
-from tickets.files.tickets import read_tickets
+from tickets.integrations.files.tickets import read_tickets
 from tickets.routing import Router, ticket_text
 from tickets.routing.scoring import score
 

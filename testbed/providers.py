@@ -16,7 +16,7 @@ import httpx2
 from testbed.model import FakeModel, Turn, refusal
 from testbed.request_types import mistral_mistake, type_mistake
 from testbed.web import Reply, Request
-from tickets.http import new_client
+from tickets.integrations.http.client import new_client
 
 Body = dict[str, Any]
 

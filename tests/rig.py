@@ -14,15 +14,18 @@ from testbed.backups import back_up
 from testbed.model import FakeModel, Turn
 from testbed.shops.rest import FakeShop
 from testbed.web import Reply
-from tickets import intake, reading, review, sweeping
+from tickets import intake
+from tickets.agent.work import work_ticket
 from tickets.config.load import load_config
 from tickets.db.tables import Outgoing, Refund, Ticket
-from tickets.desk import open_desk
 from tickets.domain.clock import after, now
 from tickets.domain.tickets import ACTIVE, Customer, NewTicket
-from tickets.jobs.sweeper import expire_approvals, tend_refunds
-from tickets.runs.work import work_ticket
+from tickets.operators import ticket_actions
+from tickets.queries import lists
 from tickets.services import open_services
+from tickets.state import timers
+from tickets.state.desk import open_desk
+from tickets.worker.sweeper import expire_approvals, tend_refunds
 
 MEI = "mei@example.com"
 TOOLS = ["query_order", "list_orders", "refund_order", "cancel_order"]
@@ -181,7 +184,9 @@ class Rig:
         return self.resume(ticket, *turns)
 
     def decide(self, ticket, *turns, approve=True, **details):
-        review.decide(self.desk, ticket.approvals[-1].id, approve=approve, by="ana", **details)
+        ticket_actions.decide(
+            self.desk, ticket.approvals[-1].id, approve=approve, by="ana", **details
+        )
         return self.resume(ticket, *turns)
 
     def resume(self, ticket, *turns):
@@ -209,15 +214,15 @@ class Rig:
     def sweep(self):
         self.skip_ahead()
         self.loop.run(expire_approvals(self.services))
-        self.loop.run(self.desk.db.transact(sweeping.ring_timers, self.desk))
-        self.loop.run(self.desk.db.transact(sweeping.wake_follow_ups, self.desk))
+        self.loop.run(self.desk.db.transact(timers.ring_timers, self.desk))
+        self.loop.run(self.desk.db.transact(timers.wake_follow_ups, self.desk))
         self.loop.run(tend_refunds(self.services))
 
     def ticket(self, ticket_id):
-        return reading.ticket(self.desk, ticket_id)
+        return lists.ticket(self.desk, ticket_id)
 
     def steps(self, ticket, kind):
-        return [step for step in reading.steps(self.desk, ticket.id).items if step.kind == kind]
+        return [step for step in lists.steps(self.desk, ticket.id).items if step.kind == kind]
 
     def select(self, query):
         with self.desk.db.read() as session:

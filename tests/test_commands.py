@@ -8,7 +8,7 @@ import pytest
 
 from testbed.model import call
 from tests.rig import MEI, order
-from tickets.accounts import credentials
+from tickets.operators import credentials
 
 REFUND = call("refund_order", order_id="A1001", reason="=cmd|' /C calc'!A0")
 

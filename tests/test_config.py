@@ -4,7 +4,7 @@ from tickets.config import messages
 from tickets.config.environment import BUNDLED_CONFIG
 from tickets.config.load import load_config
 from tickets.domain.errors import InputError
-from tickets.http import new_client
+from tickets.integrations.http.client import new_client
 from tickets.toolbox.load import load_tools
 
 

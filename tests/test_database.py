@@ -11,13 +11,13 @@ from sqlmodel import MetaData, text
 
 from testbed.model import call
 from tests.rig import Rig, outcome
-from tickets import lifecycle
 from tickets.db.database import Database
 from tickets.db.migrate import alembic_config, migrate
 from tickets.db.tables import Ticket
 from tickets.domain.clock import now
 from tickets.domain.errors import Conflict, InputError
 from tickets.domain.tickets import Status
+from tickets.state import lifecycle
 
 TOGETHER = """
 import sys

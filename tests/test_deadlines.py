@@ -4,9 +4,10 @@ import pytest
 
 from testbed.model import call
 from tests.rig import replies
-from tickets import conversation, deadlines, review, sweeping
 from tickets.domain.clock import after, now
 from tickets.domain.errors import InputError
+from tickets.operators import ticket_actions
+from tickets.state import deadlines, messaging, timers
 
 WEEK = {"Monday": "9-12, 13:00-17:00", "tue": "09:00-17:00", "fri": "09:00-17:00", "sat": "closed"}
 REFUND = call("refund_order", order_id="A1001", reason="x")
@@ -38,7 +39,7 @@ def test_bad_business_hours_are_named(rig, week):
 
 def test_a_hand_over_out_of_hours_says_when_the_team_is_back(rig, monkeypatch):
     rig.configure(timezone="Asia/Shanghai", business_hours=WEEK)
-    for module in (conversation, deadlines):
+    for module in (messaging, deadlines):
         monkeypatch.setattr(module, "now", lambda: datetime.fromisoformat("2026-03-28T12:00+08:00"))
     ticket = rig.run(body="Get me a human")
     assert "is back on 2026-03-30 09:00 (Asia/Shanghai)" in replies(ticket)[0]
@@ -52,7 +53,7 @@ def test_a_new_and_an_overdue_item_each_alert_once_and_nagging_moves_nothing(eac
     assert timedelta(hours=7.9) < ticket.deadline - now() <= timedelta(hours=8)
     assert rig.say(ticket, "Any news?", REFUND).deadline == ticket.deadline
     rig.sweep()
-    monkeypatch.setattr(sweeping, "now", lambda: after(9 * 3600))
+    monkeypatch.setattr(timers, "now", lambda: after(9 * 3600))
     rig.sweep()
     rig.sweep()
     link = f"https://desk.example/tickets/{ticket.id}"
@@ -73,7 +74,7 @@ def test_nagging_neither_delays_a_draft_nor_alerts_again(rig):
 def test_an_approval_that_is_overtaken_after_its_decision_alerts_again(rig):
     rig.configure(refunds={"auto_approve_up_to": 0})
     ticket = rig.run(REFUND)
-    review.decide(rig.desk, ticket.approvals[0].id, approve=True, by="ana")
+    ticket_actions.decide(rig.desk, ticket.approvals[0].id, approve=True, by="ana")
     rig.say(ticket, "Any news?", REFUND)
     assert len(rig.alerts()) == 2
 
@@ -85,7 +86,7 @@ def test_silence_closes_a_ticket_unless_money_is_unsettled(each_rig, monkeypatch
     rig.shop.new_status = "pending"
     owed = rig.run(REFUND, "Which card was it?")
     for days, expected in ((6, "waiting"), (8, "resolved")):
-        monkeypatch.setattr(sweeping, "now", lambda days=days: after(days * 86_400))
+        monkeypatch.setattr(timers, "now", lambda days=days: after(days * 86_400))
         rig.sweep()
         assert (rig.ticket(silent.id).status, rig.ticket(owed.id).status) == (expected, "waiting")
     assert rig.ticket(silent.id).approvals[0].status == "void"

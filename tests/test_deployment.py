@@ -20,7 +20,7 @@ from tickets.cli.main import app
 from tickets.config.environment import Environment
 from tickets.config.load import load_config
 from tickets.config.shops.woocommerce import WooCommerceConfig
-from tickets.web import health_routes
+from tickets.web.api import health
 
 SERVICES = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
@@ -46,7 +46,7 @@ def test_a_service_listens_where_it_is_checked_and_reached(service, prefix):
 def test_the_images_health_check_fails_unless_the_server_is_ready():
     class Server(Service):
         def answer(self, request):
-            assert request.path in [route.path for route in health_routes.router.routes]
+            assert request.path in [route.path for route in health.router.routes]
             return Reply(statuses.pop(0), {})
 
     statuses, server = [200, 503], Server()

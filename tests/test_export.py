@@ -8,9 +8,10 @@ from sqlmodel import update
 
 from testbed.model import call
 from tests.test_api import client
-from tickets import journal, lifecycle, streaming
 from tickets.db.tables import Step
 from tickets.domain.clock import after
+from tickets.queries import journal_export
+from tickets.state import journal, lifecycle
 
 LOOK = call("query_order", order_id="A1001")
 
@@ -18,7 +19,7 @@ LOOK = call("query_order", order_id="A1001")
 def test_every_step_is_a_line_as_the_api_gives_it(each_rig, deskhand, monkeypatch):
     rig = each_rig
     monkeypatch.setenv("DESKHAND_DATABASE_URL", rig.database_url)
-    monkeypatch.setattr(streaming, "_PAGE", 3)
+    monkeypatch.setattr(journal_export, "_PAGE", 3)
 
     def export(*options):
         return [json.loads(line) for line in deskhand("export", *options).out.split("\n")[:-1]]
@@ -66,8 +67,8 @@ def test_a_step_that_commits_late_is_not_passed_over(each_rig, monkeypatch):
         note(late, slow)
         with rig.desk.db.write() as session:
             note(session, quick)
-        monkeypatch.setattr(streaming, "sleep", lambda _: late.commit())
-        found = [step.name for step in streaming.steps(rig.desk, kinds=["note"])]
+        monkeypatch.setattr(journal_export, "sleep", lambda _: late.commit())
+        found = [step.name for step in journal_export.steps(rig.desk, kinds=["note"])]
     assert found == [slow.id, quick.id]
 
 

@@ -5,9 +5,10 @@ import pytest
 from testbed.processes import Deployment
 from testbed.servers import until
 from tests.rig import MEI
-from tickets import intake, queues, sweeping
+from tickets import intake
 from tickets.domain.tickets import Customer, NewTicket
-from tickets.jobs.broker import Waker, celery_app
+from tickets.state import queues, timers
+from tickets.worker.broker import Waker, celery_app
 
 PRICES = "Please send me your wholesale price list"
 
@@ -58,7 +59,7 @@ def test_a_worker_sweeps_only_the_queues_that_it_serves(rig):
     woken = []
     rig.desk.wake = lambda ticket: woken.append(ticket.id)
     with rig.desk.db.write() as session:
-        sweeping.wake_overdue(session, rig.desk, 10, ["bulk"])
+        timers.wake_overdue(session, rig.desk, 10, ["bulk"])
     assert woken == [bulk]
 
 

@@ -143,7 +143,7 @@ def test_embeddings_are_used_when_installed(tmp_path, monkeypatch):
     model = SimpleNamespace(train=lambda examples, labels: meaning)
     module = SimpleNamespace(Embeddings=lambda folder: model)
     monkeypatch.setattr(classifier, "find_spec", bool)
-    monkeypatch.setitem(sys.modules, "tickets.routing.meaning", module)
+    monkeypatch.setitem(sys.modules, "tickets.routing.embeddings", module)
     router = Router(configure(tmp_path, OWN, embeddings=True, embeddings_folder="model"))
     assert router.route("vélo cassé").type == "repair"
 

@@ -14,8 +14,8 @@ import trustme
 from testbed.servers import free_port
 from testbed.web import Reply, Service
 from tickets.domain.errors import OutcomeUnknown, PermanentError, TransientError
-from tickets.http import MAX_ANSWER_BYTES, new_client, request
-from tickets.transport import Transport
+from tickets.integrations.http.client import MAX_ANSWER_BYTES, new_client, request
+from tickets.integrations.http.transport import Transport
 
 SECRET = "/refunds?key=s3cret"
 

@@ -6,20 +6,20 @@ from datetime import datetime
 import httpx2
 from agents import Model
 
-from tickets.breaker import Breakers
-from tickets.desk import Desk
-from tickets.helpdesks.base import Helpdesk
-from tickets.helpdesks.connect import connect_helpdesks
-from tickets.http import new_client
-from tickets.knowledge.index import Knowledge
-from tickets.llm.hosted import hosted_model
-from tickets.llm.rules.model import RulesModel
+from tickets.integrations.helpdesks.base import Helpdesk
+from tickets.integrations.helpdesks.connect import connect_helpdesks
+from tickets.integrations.http.client import new_client
+from tickets.integrations.knowledge.index import Knowledge
+from tickets.integrations.llm.hosted import hosted_model
+from tickets.integrations.llm.rules.model import RulesModel
+from tickets.integrations.shops.base import Shop
+from tickets.integrations.shops.connect import connect_shop
+from tickets.resilience.breaker import Breakers
+from tickets.resilience.model_concurrency import Slots
 from tickets.routing import Router
-from tickets.shops.base import Shop
-from tickets.shops.connect import connect_shop
-from tickets.slots import Slots
-from tickets.toolbox.box import Toolbox
+from tickets.state.desk import Desk
 from tickets.toolbox.load import load_tools
+from tickets.toolbox.registry import Toolbox
 
 
 @dataclass

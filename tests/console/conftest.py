@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 
 from testbed.servers import Missing
 from tests.conftest import started
-from tickets.accounts import credentials, manage
+from tickets.operators import accounts, credentials
 from tickets.web.app import create_app
 
 PASSWORD = "correct horse battery"
@@ -25,7 +25,7 @@ def quick_hashes(monkeypatch):
 
 
 def hire(rig, name, role="operator", ceiling=None):
-    manage.save_operator(rig.desk, name, role, ceiling, PASSWORD, by="test", new=True)
+    accounts.save_operator(rig.desk, name, role, ceiling, PASSWORD, by="test", new=True)
 
 
 def words(response):

@@ -6,11 +6,11 @@ from sqlmodel import select
 
 from testbed.model import call
 from tests.console.conftest import PASSWORD, Visitor, hire
-from tickets import reading
-from tickets.accounts import credentials, manage
 from tickets.db.tables import Account, Secret
 from tickets.domain.clock import after
 from tickets.domain.rights import RIGHTS, Right
+from tickets.operators import accounts, credentials
+from tickets.queries import lists
 from tickets.web import app
 
 OPEN = {
@@ -77,7 +77,7 @@ def test_a_role_opens_only_its_pages_and_never_the_api(rig, role):
 
 @pytest.mark.parametrize("scope", Right)
 def test_a_key_opens_only_its_scope_and_never_the_console(rig, scope):
-    key = manage.create_key(rig.desk, "robot", [scope], None, by="test")
+    key = accounts.create_key(rig.desk, "robot", [scope], None, by="test")
     visitor, rights = Visitor(rig), {scope, "read"} if scope in ("act", "approve") else {scope}
     visitor.cookies.set("deskhand_session", key)
     assert walk(visitor, authorization=f"Bearer {key}") == allowed(rights, api=True)
@@ -93,7 +93,7 @@ def test_no_form_works_without_its_token_or_from_another_site(rig):
 
 
 def test_a_submitting_key_cannot_read_anothers_ticket_through_a_message(rig):
-    key = manage.create_key(rig.desk, "helpdesk", ["submit"], None, by="test")
+    key = accounts.create_key(rig.desk, "helpdesk", ["submit"], None, by="test")
     visitor, headers = Visitor(rig), {"authorization": f"Bearer {key}"}
     own = visitor.post("/v1/tickets", json={"body": "Hi"}, headers=headers).json()["id"]
     statuses = [
@@ -150,7 +150,7 @@ def test_a_session_ends(rig, ending, monkeypatch):
 
 
 def test_a_sign_in_link_works_once_and_gives_no_password(each_rig):
-    link = f"/sign-in/link?token={manage.guest_link(each_rig.desk, 'demo')}"
+    link = f"/sign-in/link?token={accounts.guest_link(each_rig.desk, 'demo')}"
     assert [Visitor(each_rig).get(link).status_code for _ in range(2)] == [303, 403]
     assert (
         Visitor(each_rig).post("/sign-in", data={"name": "demo", "password": ""}).status_code == 403
@@ -186,5 +186,5 @@ def test_a_ceiling_holds_for_approvals_and_for_slices_by_hand(rig):
     assert ana.confirm(ana.act(ticket, "refund", key="2", sum="20", **hand)).status_code == 303
     rig.sweep()
     assert rig.paid() == ["30.00", "20.00"]
-    entry = reading.audit(rig.desk, limit=1, cursor=None).items[0]
+    entry = lists.audit(rig.desk, limit=1, cursor=None).items[0]
     assert (entry.actor, entry.action, entry.details["amount"]) == ("ana", "refund", "20.00")

@@ -6,8 +6,7 @@ from playwright.sync_api import expect
 
 from testbed.model import call
 from tests.rig import ledger, replies
-from tickets import review
-from tickets.refunds import operate
+from tickets.operators import ledger_actions, ticket_actions
 
 REFUND = call("refund_order", order_id="A1001", reason="broken")
 HUMAN = "Get me a human"
@@ -144,7 +143,7 @@ def test_html_and_script_show_as_text(rig, sign_in):
         call("refund_order", order_id="A1001", reason=nasty),
     )
     ticket = rig.run(*turns, body=nasty, subject=nasty)
-    review.add_note(rig.desk, ticket.id, nasty, by="bo")
+    ticket_actions.add_note(rig.desk, ticket.id, nasty, by="bo")
     page = sign_in("ana")
     page.get_by_label("Search").fill(nasty)
     press(page, "Enter", "j")
@@ -157,10 +156,10 @@ def test_html_and_script_show_as_text(rig, sign_in):
 def test_axe_finds_nothing_serious(rig, sign_in, scheme, width):
     rig.use_file_shop()
     paid = rig.run(call("refund_order", order_id="#W123", reason="x"), "Approved.")
-    operate.set_paused(rig.desk, True, by="bo")
+    ledger_actions.set_paused(rig.desk, True, by="bo")
     tickets = [paid, rig.run(call("query_order"), REFUND), rig.run(body="我要投诉，请转人工客服")]
-    review.add_note(rig.desk, tickets[2].id, "A note.", by="bo")
-    review.reply(rig.desk, tickets[2].id, "A reply.", by="bo")
+    ticket_actions.add_note(rig.desk, tickets[2].id, "A note.", by="bo")
+    ticket_actions.reply(rig.desk, tickets[2].id, "A reply.", by="bo")
     tickets.append(rig.run(body="I will file a chargeback"))
     page = sign_in("ana", "admin", color_scheme=scheme, viewport={"width": width, "height": 900})
     paths = [

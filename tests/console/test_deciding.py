@@ -8,10 +8,9 @@ import pytest
 from testbed.model import call
 from tests.console.conftest import Visitor, fields, words
 from tests.rig import ledger, lose_request, on_refund, order
-from tickets import journal, review
-from tickets.accounts import manage
 from tickets.db.tables import Approval, Ticket
-from tickets.refunds import operate
+from tickets.operators import accounts, ledger_actions, ticket_actions
+from tickets.state import journal
 
 HUMAN = "Get me a human"
 REFUND = call("refund_order", order_id="A1001", reason="broken")
@@ -36,7 +35,7 @@ def in_doubt(rig):
     rig.configure(shop={"idempotent": False})
     rig.shop.fault = on_refund(lose_request)
     ticket = rig.run(REFUND)
-    operate.settle(rig.desk, ticket.refunds[0].id, paid=False, by="ana")
+    ledger_actions.settle(rig.desk, ticket.refunds[0].id, paid=False, by="ana")
     return ticket
 
 
@@ -111,7 +110,7 @@ def test_a_second_card_shows_what_is_left_now(rig, ana, parked):
     to_pay = rig.decide(rig.run(MUG), "Approved.")
     later = rig.run(REFUND)
     assert ledger(mug) + ledger(to_pay) == [("20.00", "paid"), ("20.00", "to_pay")]
-    operate.settle(rig.desk, to_pay.refunds[0].id, paid=False, by="ana")
+    ledger_actions.settle(rig.desk, to_pay.refunds[0].id, paid=False, by="ana")
     assert all("80.00 USD left to refund" in page(ana, each) for each in (parked, later))
 
 
@@ -120,7 +119,7 @@ def test_only_the_tickets_shown_are_handed_back(rig, ana):
     hidden = rig.run(body=HUMAN)
     listing = ana.get("/?reason=customer_request&q=sam@")
     later = rig.run(body=HUMAN, email="sam@example.com")
-    review.claim(rig.desk, claimed.id, by="bo")
+    ticket_actions.claim(rig.desk, claimed.id, by="bo")
     done = ana.post("/release", data=fields(listing, "release"), follow_redirects=True)
     statuses = [rig.ticket(each.id).status for each in (shown, claimed, hidden, later)]
     assert statuses == ["queued", "escalated", "escalated", "escalated"]
@@ -141,12 +140,12 @@ def test_a_refund_by_hand_asks_where_it_may_pay_twice(rig, ana, in_doubt):
 
 
 def test_a_refund_by_hand_does_not_ask_about_the_automatic_limits(rig, ana, parked):
-    operate.set_paused(rig.desk, True, by="bo")
+    ledger_actions.set_paused(rig.desk, True, by="bo")
     assert ana.act(parked, "refund", **BY_HAND | {"sum": "13"}).status_code == 303
 
 
 def test_the_api_stops_a_refund_by_hand_only_where_it_may_pay_twice(rig, ana, in_doubt):
-    key = manage.create_key(rig.desk, "robot", ["approve"], None, by="test")
+    key = accounts.create_key(rig.desk, "robot", ["approve"], None, by="test")
 
     def send(name, order_id, **more):
         return ana.post(

@@ -2,9 +2,11 @@
 
 from testbed.model import call
 from tests.console.conftest import Visitor, words
-from tickets import intake, reading, review
+from tickets import intake
 from tickets.domain.tickets import Arrival
-from tickets.overview import overview
+from tickets.operators import ticket_actions
+from tickets.queries import lists
+from tickets.queries.overview import overview
 
 
 def test_the_automatic_rate_is_of_requests_that_needed_nobody(each_rig):
@@ -26,7 +28,7 @@ def test_the_automatic_rate_is_of_requests_that_needed_nobody(each_rig):
 def test_a_draft_that_an_operator_passed_over_counts_as_discarded(rig):
     rig.configure({"mode": "draft"})
     rig.decide(rig.run("Good."))
-    review.reply(rig.desk, rig.run("Bad.").id, "My own words.", by="ana")
+    ticket_actions.reply(rig.desk, rig.run("Bad.").id, "My own words.", by="ana")
     rig.say(rig.run("Overtaken."), "One more thing", "Still waiting.")
     drafts = overview(rig.desk, 1).drafts["support"]
     assert dict(drafts) == {"unedited": 1, "edited": 0, "discarded": 1}
@@ -36,14 +38,14 @@ def test_the_playgrounds_questions_are_no_knowledge_gaps(rig):
     rig.configure({"tools": ["search_docs"]})
     rig.run(call("search_docs", query="gate codes"), "I do not know.")
     Visitor(rig, "ana").play("Hello?", call("search_docs", query="unicorns"), "I do not know.")
-    assert [gap.question for gap in reading.gaps(rig.desk)] == ["gate codes"]
+    assert [gap.question for gap in lists.gaps(rig.desk)] == ["gate codes"]
 
 
 def test_the_playgrounds_audit_rows_are_marked(rig):
     ana = Visitor(rig, "ana", "admin")
     for ticket in (rig.run("Hello."), ana.play("Hello?", "Hello.")):
         ana.act(ticket, "note", note="x")
-    rows = reading.audit(rig.desk, limit=4, cursor=None).model_dump()["items"]
+    rows = lists.audit(rig.desk, limit=4, cursor=None).model_dump()["items"]
     assert [(row["action"], row["playground"]) for row in rows] == [
         ("note", True),
         ("note", False),

@@ -3,11 +3,11 @@ from decimal import Decimal
 import pytest
 
 from tests.console.conftest import Visitor, fields, hire
-from tickets.accounts import manage
+from tickets.operators import accounts
 
 
 def standing(rig, name):
-    return next((a.role, a.disabled) for a in manage.accounts(rig.desk) if a.name == name)
+    return next((a.role, a.disabled) for a in accounts.accounts(rig.desk) if a.name == name)
 
 
 @pytest.mark.parametrize("since", [("admin", True), ("viewer", False)])
@@ -16,9 +16,9 @@ def test_a_page_that_was_opened_earlier_undoes_nothing(rig, since):
     bo = Visitor(rig, "bo", "admin")
     form = fields(bo.get("/team"), "team/operator") | {"ceiling": "70"}
     if since[1]:
-        manage.disable(rig.desk, "al", by="cy")
+        accounts.disable(rig.desk, "al", by="cy")
     else:
-        manage.save_operator(rig.desk, "al", "viewer", Decimal(50), None, by="cy")
+        accounts.save_operator(rig.desk, "al", "viewer", Decimal(50), None, by="cy")
     refused = bo.post("/team/operator", data=form)
     assert (refused.status_code, standing(rig, "al")) == (409, since)
     assert bo.post("/team/operator", data=fields(refused, "team/operator")).status_code == 303

@@ -9,10 +9,12 @@ from testbed.model import call
 from testbed.web import Reply
 from tests.console.conftest import Visitor, words
 from tests.rig import ledger, lose_request, on_refund, outcome, replies
-from tickets import intake, lifecycle, review
+from tickets import intake
 from tickets.domain.clock import after
 from tickets.domain.errors import Conflict
-from tickets.overview import overview
+from tickets.operators import ticket_actions
+from tickets.queries.overview import overview
+from tickets.state import lifecycle
 from tickets.web.console import inbox
 
 HUMAN = "Get me a human"
@@ -66,7 +68,7 @@ def test_of_operators_who_act_at_once_one_wins(rig):
 
     def reply(name):
         try:
-            review.reply(rig.desk, ticket.id, "Hello.", by=name)
+            ticket_actions.reply(rig.desk, ticket.id, "Hello.", by=name)
         except Conflict as conflict:
             return str(conflict)
         return name
@@ -74,7 +76,7 @@ def test_of_operators_who_act_at_once_one_wins(rig):
     with ThreadPoolExecutor(5) as threads:
         winner, *losers = sorted(threads.map(reply, "abcde"), key=len)
     assert losers == [f"{winner} has this ticket. Take it over first."] * 4
-    review.claim(rig.desk, ticket.id, by="z", force=True)
+    ticket_actions.claim(rig.desk, ticket.id, by="z", force=True)
     assert reply("z") == "z"
 
 
@@ -106,9 +108,9 @@ def test_nothing_is_paid_over_a_refund_that_the_operator_has_not_seen(rig):
 
 def test_without_a_revision_two_who_close_a_ticket_still_cannot_both_win(rig):
     ticket = rig.run(body=HUMAN)
-    review.reply(rig.desk, ticket.id, "Bye.", by="ana", close=True)
+    ticket_actions.reply(rig.desk, ticket.id, "Bye.", by="ana", close=True)
     with pytest.raises(Conflict, match="ana has resolved"):
-        review.reply(rig.desk, ticket.id, "Bye.", by="bo", close=True)
+        ticket_actions.reply(rig.desk, ticket.id, "Bye.", by="bo", close=True)
 
 
 def test_playground_tickets_do_not_use_up_each_others_orders(rig):
@@ -132,7 +134,7 @@ def test_many_are_released_after_an_outage_but_not_one_that_is_claimed(rig):
     rig.configure(retries={"delays_seconds": [], "later_seconds": []})
     down = [rig.run(Reply(503)) for _ in range(3)]
     other = rig.run(body=HUMAN)
-    review.claim(rig.desk, down[0].id, by="bo")
+    ticket_actions.claim(rig.desk, down[0].id, by="bo")
     Visitor(rig, "ana").submit("/release", reason="model_unavailable")
     rig.resume(other, "Hello.", "Hello.")
     statuses = [rig.ticket(ticket.id).status for ticket in (*down, other)]
@@ -220,7 +222,7 @@ def test_the_overview_counts_strictly_and_each_figure_links_to_its_tickets(rig, 
     alone, refunded = rig.run(Reply(503), "Hello."), rig.run(REFUND, "Done.")
     reopened = rig.say(rig.run("Hello."), "That did not help me", "Sorry.")
     touched, late = rig.run(body=HUMAN), rig.run("Hello.")
-    review.resolve(rig.desk, touched.id, by="ana")
+    ticket_actions.resolve(rig.desk, touched.id, by="ana")
     with monkeypatch.context() as patch:
         patch.setattr(lifecycle, "now", lambda: after(8 * 86_400))
         intake.add_message(rig.desk, late.id, "A new question", source="test")
@@ -263,7 +265,7 @@ def test_resolve_asks_about_a_request_that_an_escalation_has_set_aside(rig):
 def test_a_small_list_price_shows_with_its_currency_and_a_voided_approval_as_not_done(rig):
     rig.configure(refunds={"auto_approve_up_to": 0}, models={"default": {"name": "gpt-6-luna"}})
     parked = rig.run(call("refund_order", order_id="A1001", reason="x"))
-    review.decide(rig.desk, parked.approvals[0].id, approve=True, by="bo")
+    ticket_actions.decide(rig.desk, parked.approvals[0].id, approve=True, by="bo")
     ticket = rig.say(parked, "How long will it take?", "A day.")
     page = words(Visitor(rig, "ana").get(f"/tickets/{ticket.id}"))
     assert 0 < ticket.cost < 0.0001 and f"model cost {ticket.cost} USD" in page

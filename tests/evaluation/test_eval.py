@@ -6,8 +6,8 @@ import yaml
 
 from testbed.model import call
 from tests.rig import TOOLS
-from tickets.evaluation.scores import interval
-from tickets.text.personal import without_details
+from tickets.evaluation.scenarios.anonymise import without_details
+from tickets.evaluation.scenarios.scores import interval
 
 REFUND = call("refund_order", order_id="A1", reason="x")
 ORDERS = [{"id": "A1", "status": "shipped", "items": [{"id": "a", "name": "A", "price": "30"}]}]

@@ -5,7 +5,7 @@ import pytest
 
 from testbed.model import Turn, call
 from testbed.web import Reply
-from tickets.runs import memory
+from tickets.agent.prompt import token_budget
 
 MANUAL = '@tool\ndef manual(page: int) -> str:\n    "Read."\n    return f"页 {page} " * 300'
 
@@ -73,5 +73,5 @@ def test_a_request_that_was_turned_away_is_written_too(rig, export):
 
 def test_a_release_that_builds_a_request_otherwise_says_so(rig, export, monkeypatch):
     ticket = rig.run("Hello.")
-    monkeypatch.setattr(memory, "trimmed", lambda history, *_: history[1:])
+    monkeypatch.setattr(token_budget, "trimmed", lambda history, *_: history[1:])
     assert [entry["fidelity"] for entry in export(ticket, status=1)] == ["differs"]

@@ -10,9 +10,9 @@ import pytest
 
 from tickets.domain.errors import InputError, PermanentError, TransientError
 from tickets.domain.orders import Order
-from tickets.files.orders import read_orders
-from tickets.shops import file
-from tickets.shops.file import FileShop
+from tickets.integrations.files.orders import read_orders
+from tickets.integrations.shops import file
+from tickets.integrations.shops.file import FileShop
 
 Row = dict[str, str]
 EVERY_ROW = {"Name": "#1001", "Email": "mei@example.com", "Created at": "2024-03-04 10:30:00 -0500"}

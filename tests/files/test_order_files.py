@@ -8,7 +8,7 @@ import pytest
 
 from tickets.domain.errors import InputError
 from tickets.domain.orders import Item, Order
-from tickets.files.orders import read_orders
+from tickets.integrations.files.orders import read_orders
 
 ROW = {"id": "#A1", "email": "mei@example.com", "status": "shipped", "currency": "USD", "total": 5}
 ORDER = Order(

@@ -6,8 +6,8 @@ import pytest
 
 from tickets.domain.errors import InputError
 from tickets.domain.tickets import MAX_BODY_CHARS, Customer, NewTicket
-from tickets.files import records
-from tickets.files.tickets import read_tickets
+from tickets.integrations.files import records
+from tickets.integrations.files.tickets import read_tickets
 
 MEI = "mei@example.com"
 TWO = [

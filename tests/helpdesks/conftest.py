@@ -13,9 +13,9 @@ from testbed.helpdesks.zendesk import FakeZendesk
 from tests.rig import Rig
 from tickets.db.tables import Connection, Conversation, Outgoing, Ticket
 from tickets.domain.clock import after
-from tickets.jobs.sweeper import visit_conversations
-from tickets.relay import inbound
+from tickets.helpdesk_sync import inbound
 from tickets.web.app import create_app
+from tickets.worker.sweeper import visit_conversations
 
 REMOTES = {
     "zendesk": lambda request: FakeZendesk(),

@@ -20,9 +20,9 @@ from tickets.domain.errors import (
     PermanentError,
     RateLimited,
 )
-from tickets.helpdesks.base import Address, Post
-from tickets.helpdesks.chatwoot import Chatwoot
-from tickets.helpdesks.chatwoot_messages import literal
+from tickets.integrations.helpdesks.base import Address, Post
+from tickets.integrations.helpdesks.chatwoot.connector import Chatwoot
+from tickets.integrations.helpdesks.chatwoot.records import literal
 
 HOUR = timedelta(hours=1)
 
@@ -347,7 +347,7 @@ def test_an_empty_webhook_secret_is_refused(desk, secret):
 
 
 def test_lists_that_go_on_past_the_page_limit_are_an_error(fake, desk, id, monkeypatch):
-    monkeypatch.setattr("tickets.http.MAX_PAGES", 1)
+    monkeypatch.setattr("tickets.integrations.http.client.MAX_PAGES", 1)
     for _ in range(30):
         fake.customer_writes("And?", id)
         fake.customer_writes("Hello")

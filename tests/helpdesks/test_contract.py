@@ -8,9 +8,9 @@ from testbed.model import call
 from testbed.servers import until
 from tests.helpdesks.conftest import only
 from tests.rig import outcome
-from tickets import review
 from tickets.domain.clock import after
 from tickets.domain.errors import PermanentError, TransientError
+from tickets.operators import ticket_actions
 
 SIGNED = ("zendesk", "chatwoot", "chatwoot-bot", "webhook")
 POLLED = ("zendesk", "chatwoot", "email")
@@ -112,13 +112,13 @@ def test_a_persons_answer_voids_the_approval_and_silences_the_agent_for_good(joi
     ticket = joined.ticket
     assert (ticket.status, ticket.deadline, ticket.approvals[0].status) == ("waiting", None, "void")
     assert (ticket.messages[-1].author, ticket.assignee) == ("operator", None)
-    review.resolve(joined.rig.desk, ticket.id, by="ana")
+    ticket_actions.resolve(joined.rig.desk, ticket.id, by="ana")
     joined.settle()
     remote.customer_writes("And where is my other order?", conversation)
     joined.settle()
     assert (outcome(joined.ticket), len(remote.replies(conversation))) == ("operator", 1)
     assert joined.with_people(conversation)
-    review.release(joined.rig.desk, ticket.id, by="ana")
+    ticket_actions.release(joined.rig.desk, ticket.id, by="ana")
     joined.rig.resume(ticket, "It has shipped.")
     joined.settle()
     assert (joined.said(conversation)[-1], joined.rig.paid()) == ("It has shipped.", [])
@@ -231,7 +231,7 @@ def test_an_escalation_hands_over_and_the_operators_reply_arrives(joined):
         assert all(part in note for part in ("agent_request", "a repair", "lamp hums", link))
         assert (remote.tags(conversation), remote.team(conversation)) == ({"vip", "needs-human"}, 7)
         assert (remote.state(conversation), outcome(ticket)) == ("open", "agent_request")
-    review.reply(joined.rig.desk, ticket.id, "We will repair it.", by="ana", close=True)
+    ticket_actions.reply(joined.rig.desk, ticket.id, "We will repair it.", by="ana", close=True)
     joined.settle()
     assert joined.said(conversation) == [HANDOVER, "We will repair it."]
     assert joined.solved(conversation)
@@ -266,7 +266,7 @@ def test_a_draft_is_a_private_note_until_it_is_approved(joined):
 def test_text_stays_text(joined):
     text = "{{ticket.requester.email}} {% if x %} <b>bold</b> & more\r\nBcc: spy@example.com"
     conversation = joined.start(call("escalate", reason="Odd."), body=text)
-    review.reply(joined.rig.desk, joined.ticket.id, text, by="ana")
+    ticket_actions.reply(joined.rig.desk, joined.ticket.id, text, by="ana")
     joined.settle()
     shown = joined.remote.replies(conversation)[-1:]
     for each in shown + (joined.remote.notes(conversation) if joined.kind != "email" else []):
@@ -279,7 +279,7 @@ def test_a_rate_limit_is_waited_out_and_nothing_overtakes(joined):
     joined.configure(retries={"delays_seconds": [30]})
     joined.remote.faults.append("throttle")
     conversation = joined.start(call("escalate", reason="Odd."))
-    review.reply(joined.rig.desk, joined.ticket.id, "Second.", by="ana")
+    ticket_actions.reply(joined.rig.desk, joined.ticket.id, "Second.", by="ana")
     assert joined.ticket.messages[-1].delivery == "pending"
     until(lambda: joined.wait_out() or joined.ticket.messages[-1].delivery != "pending")
     assert joined.said(conversation) == [HANDOVER, "Second."]

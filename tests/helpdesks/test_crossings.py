@@ -8,9 +8,9 @@ from testbed.model import call
 from testbed.web import Reply
 from tests.helpdesks.conftest import only
 from tests.rig import outcome
-from tickets import review
 from tickets.db.tables import Connection, Conversation, Outgoing
 from tickets.domain.clock import after
+from tickets.operators import ticket_actions
 
 REFUND = call("refund_order", order_id="A1001", reason="bent")
 ESCALATE = call("escalate", reason="Odd.")
@@ -128,7 +128,7 @@ def test_a_solve_withholds_a_promise_that_had_not_left(joined):
 @only("chatwoot")
 def test_a_status_that_fails_once_is_not_taken_for_a_persons_doing(joined, monkeypatch):
     conversation = joined.start(ESCALATE)
-    review.resolve(joined.rig.desk, joined.ticket.id, by="ana")
+    ticket_actions.resolve(joined.rig.desk, joined.ticket.id, by="ana")
     answer, faults = joined.remote.answer, [Reply(502, {})]
     monkeypatch.setattr(
         joined.remote,

@@ -15,8 +15,8 @@ from testbed.web import Reply, Service
 from tickets.config.helpdesks.email import EmailConfig
 from tickets.domain.clock import new_id, now
 from tickets.domain.errors import NotFound, OutcomeUnknown, PermanentError, TransientError
-from tickets.helpdesks.base import Address, Post
-from tickets.helpdesks.email import Email, imap, threads
+from tickets.integrations.helpdesks.base import Address, Post
+from tickets.integrations.helpdesks.email import Email, imap, threads
 
 MEI = "mei@example.com"
 MINIMAL = {

@@ -13,9 +13,9 @@ from tests.helpdesks.conftest import REMOTES, Joined, only
 from tests.helpdesks.test_contract import ASK, SIGNED
 from tests.rig import outcome
 from tests.test_api import client
-from tickets import review
 from tickets.db.tables import Conversation, Notice
 from tickets.domain.clock import after
+from tickets.operators import ticket_actions
 
 YEAR_ONE = datetime(1, 1, 1, tzinfo=UTC)
 ODD, MENDED = "lamp \ud83d \0 end", "lamp \ufffd \ufffd end"
@@ -33,7 +33,7 @@ def test_the_message_after_an_answer_from_the_future_is_answered(joined):
     stamped(remote, after(60), remote.staff_replies, conversation, "I have looked.")
     joined.settle()
     assert joined.ticket.status == "waiting"
-    review.release(joined.rig.desk, joined.ticket.id, by="ana")
+    ticket_actions.release(joined.rig.desk, joined.ticket.id, by="ana")
     remote.customer_writes("And where is the lamp?", conversation)
     joined.settle("On its way.")
     assert joined.said(conversation)[-1] == "On its way."

@@ -15,11 +15,12 @@ from testbed.servers import until
 from testbed.web import Reply
 from tests.helpdesks.conftest import Joined, only
 from tests.rig import outcome
-from tickets import review, sweeping
 from tickets.db.tables import Conversation, Notice, Ticket
 from tickets.domain.clock import after
-from tickets.jobs.sweeper import visit_conversations
-from tickets.relay import visit
+from tickets.helpdesk_sync import sync
+from tickets.operators import ticket_actions
+from tickets.state import timers
+from tickets.worker.sweeper import visit_conversations
 
 
 @pytest.fixture
@@ -54,7 +55,7 @@ def test_a_crash_after_sending_does_not_send_again(zendesk, monkeypatch):
     zendesk.hear()
     zendesk.rig.resume(zendesk.ticket, "Hello.")
     with monkeypatch.context() as patch:
-        patch.setattr(visit, "_sent", lambda *_: (_ for _ in ()).throw(visit.LeaseLost))
+        patch.setattr(sync, "_sent", lambda *_: (_ for _ in ()).throw(sync.LeaseLost))
         zendesk.visit()
     assert zendesk.ticket.messages[-1].delivery == "pending"
     expire_leases(zendesk.rig)
@@ -70,9 +71,9 @@ def test_a_worker_that_lost_its_lease_sends_nothing(zendesk):
     rig, conversation = zendesk.rig, zendesk.remote.customer_writes("Where is my order?")
     zendesk.hear()
     rig.resume(zendesk.ticket, "Hello.")
-    [frozen] = rig.loop.run(rig.desk.db.transact(visit.take, rig.desk, 1))
+    [frozen] = rig.loop.run(rig.desk.db.transact(sync.take, rig.desk, 1))
     expire_leases(rig)
-    rig.loop.run(visit.Visit(rig.desk, rig.services.helpdesks["main"], frozen).make())
+    rig.loop.run(sync.Visit(rig.desk, rig.services.helpdesks["main"], frozen).make())
     assert zendesk.said(conversation) == []
 
 
@@ -110,7 +111,7 @@ def test_a_rate_limit_pauses_every_conversation(joined):
     joined.remote.faults.append("throttle")
     first = joined.start("One.")
     with joined.rig.desk.db.write() as session:
-        session.exec(update(visit.Connection).values(paused_until=after(60)))
+        session.exec(update(sync.Connection).values(paused_until=after(60)))
     second = joined.start("Two.")
     assert joined.said(first) == joined.said(second) == []
     joined.wait_out()
@@ -162,7 +163,7 @@ def test_silence_closes_a_persons_ticket_here_but_not_there(joined):
     joined.settle()
     with joined.rig.desk.db.write() as session:
         session.exec(update(Ticket).values(timer_at=after(-1)))
-        sweeping.ring_timers(session, joined.rig.desk)
+        timers.ring_timers(session, joined.rig.desk)
     joined.settle()
     assert (joined.ticket.status, joined.remote.state(conversation)) == ("resolved", "open")
 
@@ -195,7 +196,7 @@ def test_automatic_mail_is_kept_and_an_operator_may_overrule_that(joined):
     ticket = joined.ticket
     assert (ticket.status, ticket.deadline, joined.remote.sent) == ("ignored", None, [])
     assert "a program sent it" in ticket.ignored_for
-    review.release(joined.rig.desk, ticket.id, by="ana")
+    ticket_actions.release(joined.rig.desk, ticket.id, by="ana")
     joined.settle("On its way.")
     assert ([m["To"] for m in joined.remote.sent], joined.ticket.ignored_for) == (
         ["mei@example.com"],
@@ -215,7 +216,7 @@ def test_two_robots_cannot_loop(joined):
     ]
     capped = joined.tickets[2]
     assert "has had 2 automatic replies" in capped.escalation.summary
-    review.reply(joined.rig.desk, capped.id, "A person here.", by="ana")
+    ticket_actions.reply(joined.rig.desk, capped.id, "A person here.", by="ana")
     joined.settle()
     assert len(joined.remote.sent) == 4
 

@@ -4,9 +4,9 @@ from sqlmodel import update
 
 from testbed.model import call
 from tests.rig import outcome
-from tickets import restoring
 from tickets.db.tables import Switch
 from tickets.domain.clock import after
+from tickets.operators import after_restore
 
 
 def test_what_was_answered_after_the_backup_is_not_answered_again(joined):
@@ -23,7 +23,7 @@ def test_what_was_answered_after_the_backup_is_not_answered_again(joined):
     joined.settle(call("ask_customer", question="Which one?"))
 
     restore()
-    restoring.hold_everything(rig.desk, by="ana")
+    after_restore.hold_everything(rig.desk, by="ana")
     joined.deliver(repeated)
     joined.settle()
     joined.wait_out()

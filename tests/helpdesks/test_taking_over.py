@@ -8,9 +8,9 @@ from tests.helpdesks.conftest import only
 from tests.helpdesks.test_contract import ASK, HANDOVER
 from tests.helpdesks.test_crossings import ESCALATE, REFUND
 from tests.rig import outcome
-from tickets import review
 from tickets.db.tables import Ticket
 from tickets.domain.clock import after
+from tickets.operators import ticket_actions
 
 CHATWOOT = ("chatwoot", "chatwoot-bot")
 ASSIGNING = ("zendesk", *CHATWOOT)
@@ -91,7 +91,7 @@ def test_a_message_that_crossed_our_hand_over_hands_nothing_back(joined):
 @only(*CHATWOOT)
 def test_our_own_pending_hands_nothing_back(joined):
     remote, conversation = joined.remote, joined.start(ESCALATE)
-    review.release(joined.rig.desk, joined.ticket.id, by="ana")
+    ticket_actions.release(joined.rig.desk, joined.ticket.id, by="ana")
     joined.rig.resume(joined.ticket, ASK)
     joined.visit()
     remote.staff_replies(conversation, "I will do this myself.")
@@ -106,7 +106,7 @@ def test_pending_does_not_overrule_somebody_who_has_the_ticket(joined, kept_by):
     remote, conversation = joined.remote, joined.start(ESCALATE)
     remote.set_status(conversation, "pending")
     if kept_by == "a_claim":
-        review.claim(joined.rig.desk, joined.ticket.id, by="ana")
+        ticket_actions.claim(joined.rig.desk, joined.ticket.id, by="ana")
     else:
         remote.staff_replies(conversation, "On second thoughts I will do it.")
     remote.customer_writes("Refund A1001.", conversation)
@@ -123,7 +123,7 @@ def test_an_assignment_stops_the_agent_until_a_hand_back(joined, heard_first):
     remote.staff_assigns(conversation)
     joined.settle()
     assert (outcome(joined.ticket), joined.said(conversation)) == ("operator", [])
-    review.release(joined.rig.desk, joined.ticket.id, by="ana")
+    ticket_actions.release(joined.rig.desk, joined.ticket.id, by="ana")
     joined.settle(ASK)
     remote.customer_writes("It is A1001.", conversation)
     joined.settle(REFUND, "Done.")
@@ -181,7 +181,7 @@ def test_an_assignment_leaves_an_approval_pending_and_approving_lets_the_agent_g
     joined.settle()
     assert (joined.ticket.status, len(joined.said(conversation))) == ("needs_approval", 1)
     joined.rig.script("Sorry.", "It is done.")
-    review.decide(joined.rig.desk, joined.ticket.approvals[0].id, approve=True, by="ana")
+    ticket_actions.decide(joined.rig.desk, joined.ticket.approvals[0].id, approve=True, by="ana")
     joined.settle()
     assert (joined.said(conversation)[1], joined.rig.paid()) == ("Sorry.", ["100.00"])
 
@@ -195,7 +195,7 @@ def test_an_approval_that_an_answer_voids_is_noted_and_comes_back(joined, way_ba
     joined.settle()
     assert "withdrawn the approval for a refund of 100.00" in joined.remote.notes(conversation)[-1]
     if way_back == "hand back":
-        review.release(rig.desk, joined.ticket.id, by="ana")
+        ticket_actions.release(rig.desk, joined.ticket.id, by="ana")
     else:
         with rig.desk.db.write() as session:
             session.exec(update(Ticket).values(timer_at=after(-1)))

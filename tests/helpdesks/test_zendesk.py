@@ -19,8 +19,8 @@ from tickets.domain.errors import (
     RateLimited,
     TransientError,
 )
-from tickets.helpdesks.base import Address, Post
-from tickets.helpdesks.zendesk import Zendesk
+from tickets.integrations.helpdesks.base import Address, Post
+from tickets.integrations.helpdesks.zendesk.connector import Zendesk
 
 BY_TOKEN = {"client_id": None, "client_secret": None, "email": "ada@shop.example"}
 
@@ -413,7 +413,7 @@ def test_check_names_what_is_wrong(fake, desk, keys, user, complaint):
 
 
 def test_comments_that_go_on_past_the_page_limit_are_an_error(fake, desk, ticket, monkeypatch):
-    monkeypatch.setattr("tickets.http.MAX_PAGES", 2)
+    monkeypatch.setattr("tickets.integrations.http.client.MAX_PAGES", 2)
     for _ in range(5):
         fake.customer_writes("And?", ticket)
     assert len(desk.read(ticket).entries) == 6

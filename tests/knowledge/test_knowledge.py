@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tickets.knowledge import index
-from tickets.knowledge.index import Knowledge, Passage
-from tickets.knowledge.sections import LONGEST_TEXT, read_article
+from tickets.integrations.knowledge import index
+from tickets.integrations.knowledge.index import Knowledge, Passage
+from tickets.integrations.knowledge.sections import LONGEST_TEXT, read_article
 
 SAMPLE = Path(__file__).parents[2] / "agents_config" / "knowledge"
 GADGETS = """# Help

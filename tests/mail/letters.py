@@ -1,7 +1,7 @@
 """Builds the mails that these tests read."""
 
-from tickets.mail.message import Mail
-from tickets.mail.parse import parse_mail
+from tickets.integrations.mail.message import Mail
+from tickets.integrations.mail.parse import parse_mail
 
 OURS = ("Support@shop.test", "help@shop.test")
 

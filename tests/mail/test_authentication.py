@@ -1,7 +1,7 @@
 import pytest
 
 from tests.mail.letters import letter
-from tickets.mail.parse import parse_mail
+from tickets.integrations.mail.parse import parse_mail
 
 PASS = "dmarc=pass header.from=home.test"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.mail.letters import letter, multipart, part, read
-from tickets.mail.parse import parse_mail
+from tickets.integrations.mail.parse import parse_mail
 
 DAEMON = "MAILER-DAEMON@mx.test"
 GROUP = (

@@ -6,8 +6,8 @@ import pytest
 
 from tests.mail.letters import letter, multipart, part, read
 from tickets.domain.tickets import Customer
-from tickets.mail import parse
-from tickets.mail.parse import parse_mail
+from tickets.integrations.mail import parse
+from tickets.integrations.mail.parse import parse_mail
 
 HTML = "Content-Type: text/html"
 

@@ -9,12 +9,13 @@ from testbed.servers import until
 from testbed.web import Reply
 from tests.metrics.scraping import Scrape
 from tests.rig import MEI, Rig, order, outcome
-from tickets import intake, journal, lifecycle
+from tickets import intake
 from tickets.config.environment import Environment
 from tickets.db.tables import Step
 from tickets.domain.tickets import PLAYGROUND, Customer, NewTicket
-from tickets.jobs.start import running_desk
 from tickets.metrics.counters import count_steps
+from tickets.state import journal, lifecycle
+from tickets.worker.start import running_desk
 
 LOOK = call("query_order", order_id="A1001")
 REFUND = call("refund_order", order_id="A1001", reason="bent")

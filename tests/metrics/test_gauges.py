@@ -9,7 +9,7 @@ from tests.rig import lose_request, on_refund
 from tickets.db.tables import Breaker, Connection, Conversation, Notice, Outgoing, Refund, Ticket
 from tickets.domain.clock import after, now
 from tickets.metrics.gauges import Gauges
-from tickets.refunds import operate
+from tickets.operators import ledger_actions
 
 HOUR = 3600
 
@@ -57,7 +57,7 @@ def test_what_operators_owe_and_the_ledger(each_rig):
     change(rig, Ticket, col(Ticket.id) == unknown.id, deadline=after(-1))
     change(rig, Refund, updated_at=after(-2 * HOUR))
     assert Scrape(rig.desk)("refunds_paused") == {}
-    operate.set_paused(rig.desk, True, by="ana")
+    ledger_actions.set_paused(rig.desk, True, by="ana")
 
     seen = Scrape(rig.desk)
     assert seen("operator_waiting") == {"refund_unknown": 1, "agent_request": 1}

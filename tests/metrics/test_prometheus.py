@@ -20,10 +20,10 @@ from testbed.web import Reply
 from tests.conftest import started
 from tests.metrics.scraping import Scrape
 from tests.rig import MEI, Rig
-from tickets.accounts import manage
 from tickets.db.tables import Refund, Step, Ticket
 from tickets.domain.rights import Right
 from tickets.domain.tickets import ACTIVE
+from tickets.operators import accounts
 
 SHIPPED = ROOT / "deploy" / "prometheus"
 RULES = yaml.safe_load((SHIPPED / "alerts.yml").read_text())["groups"][0]["rules"]
@@ -170,7 +170,7 @@ def test_prometheus_scrapes_a_server_and_two_workers_and_agrees_with_the_databas
         closing(Rig(tmp_path, postgres.new_database())) as rig,
         closing(Deployment(tmp_path, rig.database_url, redis.url)) as live,
     ):
-        key = manage.create_key(rig.desk, "prometheus", [Right.READ], None, by="test")
+        key = accounts.create_key(rig.desk, "prometheus", [Right.READ], None, by="test")
         (folder / "deskhand.key").write_text(f"{key}\n")
         rig.types["sales"] = {}
         rig.configure(

@@ -6,9 +6,9 @@ import pytest
 from genai_prices import Usage, calc_price
 
 from testbed.web import Reply
-from tickets import overview, reading
 from tickets.config.load import load_config
 from tickets.domain.errors import InputError
+from tickets.queries import lists, overview
 
 
 def answer(read, written, cached):
@@ -64,7 +64,7 @@ def test_extra_body_is_merged_in_and_stays_out_of_the_journal(rig, deskhand):
     [asked] = rig.asked
     assert (asked["reasoning"], asked["user"]) == ({"effort": "low", "summary": "auto"}, "hunter22")
     assert "include" not in asked
-    assert "hunter22" not in reading.steps(rig.desk, ticket.id).model_dump_json()
+    assert "hunter22" not in lists.steps(rig.desk, ticket.id).model_dump_json()
     assert "exact" in deskhand("replay", ticket.id, "--export", "out").out
 
 

@@ -3,9 +3,9 @@ import pytest
 from testbed.model import Turn, call
 from testbed.web import Reply
 from tests.rig import ledger, outcome, replies
-from tickets import review
 from tickets.domain.clock import now
 from tickets.domain.errors import InputError
+from tickets.operators import ticket_actions
 
 DOWN = Reply(529, {"error": {"type": "overloaded_error"}})
 
@@ -40,7 +40,7 @@ def test_one_conversation_ends_alike_on_every_protocol(rig, api):
 def test_anthropic_is_never_sent_our_own_turn_to_continue(rig):
     use(rig, "anthropic", base_url=f"{rig.model.url}/v1/")
     ticket = rig.run(call("escalate", reason="x"))
-    review.release(rig.desk, ticket.id, by="ana")
+    ticket_actions.release(rig.desk, ticket.id, by="ana")
     assert rig.resume(ticket, DOWN, "Hello.").status == "resolved"
 
 

@@ -11,8 +11,8 @@ from testbed.request_types import mistral_mistake, type_mistake
 from testbed.web import Reply
 from tests.models.blocks import BLOCKS, use
 from tests.rig import ledger, outcome, replies
-from tickets import review
 from tickets.config.environment import BUNDLED_CONFIG
+from tickets.operators import ticket_actions
 
 LOOK_UP = call("query_order", order_id="A1001")
 REFUND = call("refund_order", order_id="A1001", reason="裂了", amount=19.99)
@@ -71,7 +71,7 @@ def test_a_hand_back_and_routing_work_on_every_provider(rig, providers, provider
     use(rig, provider)
     ticket = rig.run("support", call("escalate", reason="x"), body="Zxqv blorf wibble?")
     assert rig.steps(ticket, "route")[0].data["source"] == "model"
-    review.release(rig.desk, ticket.id, by="ana")
+    ticket_actions.release(rig.desk, ticket.id, by="ana")
     assert rig.resume(ticket, LOOK_UP, call("list_orders"), "It has shipped.").status == "resolved"
     if provider == "Anthropic":
         assert all(thought in str(rig.asked[-1]) for thought in providers.thoughts[-3:-1])

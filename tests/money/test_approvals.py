@@ -5,9 +5,12 @@ import pytest
 
 from testbed.model import call
 from tests.rig import TOOLS, ledger, outcome, replies
-from tickets import conversation, intake, lifecycle, reading, review, sweeping
+from tickets import intake
 from tickets.domain.clock import after
 from tickets.domain.errors import Conflict, InputError
+from tickets.operators import ticket_actions
+from tickets.queries import lists
+from tickets.state import lifecycle, messaging, timers
 
 REFUND = call("refund_order", order_id="a1001", reason="broken")
 CANCEL = call("cancel_order", order_id="a1002", reason="mistake")
@@ -39,7 +42,10 @@ def test_a_parked_run_resumes_from_its_journal_and_pays_once(rig, parked):
 def test_of_many_operators_one_decides(rig, parked):
     def decide(name):
         try:
-            return review.decide(rig.desk, parked.approvals[0].id, approve=True, by=name) and name
+            return (
+                ticket_actions.decide(rig.desk, parked.approvals[0].id, approve=True, by=name)
+                and name
+            )
         except Conflict as conflict:
             return str(conflict)
 
@@ -89,7 +95,7 @@ def test_a_new_message_voids_it_and_the_same_proposal_keeps_its_place(rig, parke
     assert [approval.status for approval in ticket.approvals] == ["void", "pending"]
     with pytest.raises(Conflict):
         rig.decide(parked)
-    queue = reading.approvals(rig.desk, limit=10, cursor=None).items
+    queue = lists.approvals(rig.desk, limit=10, cursor=None).items
     assert [approval.ticket_id for approval in queue] == [parked.id, other.id]
 
 
@@ -103,7 +109,7 @@ def test_it_can_be_stopped_up_to_the_reservation_and_is_then_asked_for_again(rig
         if who == "customer":
             intake.add_message(rig.desk, parked.id, "Wait, I found it!", source="test")
         else:
-            review.reply(rig.desk, parked.id, "I will take this.", by="bo")
+            ticket_actions.reply(rig.desk, parked.id, "I will take this.", by="bo")
         return carry_out()
 
     rig.shop.fault = interrupt
@@ -114,10 +120,10 @@ def test_it_can_be_stopped_up_to_the_reservation_and_is_then_asked_for_again(rig
 def test_one_left_too_long_escalates(rig, parked, monkeypatch):
     rig.sweep()
     assert rig.ticket(parked.id).status == "needs_approval"
-    monkeypatch.setattr(sweeping, "after", lambda seconds: after(seconds + 49 * 3600))
+    monkeypatch.setattr(timers, "after", lambda seconds: after(seconds + 49 * 3600))
     rig.sweep()
     assert rig.ticket(parked.id).status == "needs_approval", "its deadline has not passed"
-    monkeypatch.setattr(sweeping, "now", lambda: after(49 * 3600))
+    monkeypatch.setattr(timers, "now", lambda: after(49 * 3600))
     rig.sweep()
     ticket = rig.ticket(parked.id)
     assert (outcome(ticket), ticket.approvals[0].status) == ("approval_expired", "expired")
@@ -153,7 +159,7 @@ def test_approvals_on_one_order_show_each_other(rig, parked):
 
 
 def test_a_proposal_renewed_after_its_ticket_was_closed_starts_at_the_back(rig, parked):
-    review.resolve(rig.desk, parked.id, by="ana")
+    ticket_actions.resolve(rig.desk, parked.id, by="ana")
     old, new = rig.say(parked, "I want it after all.", REFUND).approvals
     assert new.queued_at > old.decided_at
 
@@ -185,9 +191,7 @@ def test_anything_but_a_plain_yes_does_nothing(rig, asked, said):
 
 def test_an_ok_to_a_later_message_is_no_answer_to_the_question(rig, asked):
     with rig.desk.db.write() as session:
-        conversation.say(
-            session, rig.desk.config, lifecycle.locked(session, asked.id), "A receipt."
-        )
+        messaging.say(session, rig.desk.config, lifecycle.locked(session, asked.id), "A receipt.")
     assert (rig.say(asked, "OK, thanks", CANCEL).status, rig.paid()) == ("waiting", [])
 
 

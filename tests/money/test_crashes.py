@@ -10,14 +10,16 @@ import pytest
 
 from testbed.model import Turn, call, customer_text
 from tests.rig import ledger, on_refund, order, outcome, replies
-from tickets import intake, lease, reading, review, sweeping
-from tickets.breaker import Breakers
+from tickets import intake
+from tickets.agent.work import work_ticket
 from tickets.domain.errors import Conflict, DatabaseDown
-from tickets.jobs.broker import Waker, celery_app
-from tickets.jobs.sweeper import tend_refunds
-from tickets.refunds import operate
-from tickets.runs.work import work_ticket
+from tickets.operators import ledger_actions, ticket_actions
+from tickets.queries import lists
+from tickets.resilience.breaker import Breakers
 from tickets.services import open_services
+from tickets.state import lease, timers
+from tickets.worker.broker import Waker, celery_app
+from tickets.worker.sweeper import tend_refunds
 
 
 class Crash:
@@ -134,7 +136,11 @@ def test_a_cancellation_passes_both_approvals_once(rig):
             attempt(partial(intake.add_message, rig.desk, ticket_id, "yes", source="t", key="k"))
         crash.work(ticket_id)
         approve = partial(
-            review.decide, rig.desk, rig.ticket(ticket_id).approvals[-1].id, approve=True, by="ana"
+            ticket_actions.decide,
+            rig.desk,
+            rig.ticket(ticket_id).approvals[-1].id,
+            approve=True,
+            by="ana",
         )
         assert paid == []
         crash.during(approve)
@@ -152,7 +158,7 @@ def test_a_returned_order_is_paid_and_told_once(rig):
     rig.configure(refunds={"return_above": 0})
     for crash, ticket_id, paid in each_crash(rig, REFUND):
         crash.work(ticket_id)
-        operate.receive_return(rig.desk, rig.ticket(ticket_id).refunds[0].id, by="ana")
+        ledger_actions.receive_return(rig.desk, rig.ticket(ticket_id).refunds[0].id, by="ana")
         crash.during(lambda: rig.loop.run(tend_refunds(rig.services)))
         rig.sweep()
         ticket = rig.ticket(ticket_id)
@@ -203,10 +209,10 @@ def test_a_frozen_worker_that_wakes_stores_nothing_and_pays_nothing_more(rig, id
     frozen.wait(30)
     rig.skip_ahead()
     rig.work()
-    before = reading.steps(rig.desk, ticket_id)
+    before = lists.steps(rig.desk, ticket_id)
     thaw.set()
     first.join()
-    assert reading.steps(rig.desk, ticket_id) == before
+    assert lists.steps(rig.desk, ticket_id) == before
     assert outcome(rig.ticket(ticket_id)) == ("resolved" if idempotent else "refund_unknown")
     rig.sweep()
     assert (ledger(rig.ticket(ticket_id)), rig.paid()) == ([("100.00", "paid")], ["100.00"])
@@ -244,7 +250,7 @@ def test_the_sweeper_wakes_what_the_broker_lost_and_only_that(rig):
     rig.desk.wake = lambda ticket: woken.append(ticket.id)
     for _ in range(2):
         with rig.desk.db.write() as session:
-            sweeping.wake_overdue(session, rig.desk, 10)
+            timers.wake_overdue(session, rig.desk, 10)
     assert woken == [lost]
 
 
@@ -255,7 +261,7 @@ def test_a_dead_workers_ticket_goes_ahead_of_the_backlog(rig):
     rig.skip_ahead()
     app = celery_app(None)
     with closing(Waker(app, rig.desk.config)) as rig.desk.wake, rig.desk.db.write() as session:
-        sweeping.wake_overdue(session, rig.desk, 1)
+        timers.wake_overdue(session, rig.desk, 1)
     with app.connection() as connection:
         ahead = connection.default_channel.basic_get(f"{app.conf.task_default_queue}.urgent")
     assert ahead.payload[0] == [dropped]

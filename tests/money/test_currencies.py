@@ -10,11 +10,11 @@ from sqlmodel import select
 
 from testbed.model import call
 from tests.rig import replies
+from tickets.agent.reply_checks import money
 from tickets.db.tables import Step
 from tickets.domain.money import spell
-from tickets.runs import evidence
-from tickets.text.claims import find_claims
-from tickets.text.sums import find_sums
+from tickets.language.amounts import find_sums
+from tickets.language.claims import find_claims
 
 CURRENCIES = {
     code
@@ -30,7 +30,7 @@ def is_sent(reply, *refunded):
     ]
     claims = find_claims(reply)
     assert claims
-    return evidence.unbacked(claims, reply, evidence.facts([], orders), []) is None
+    return money.unbacked(claims, reply, money.facts([], orders), []) is None
 
 
 @pytest.mark.parametrize(

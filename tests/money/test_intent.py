@@ -8,11 +8,13 @@ from sqlmodel import select, update
 
 from testbed.model import call
 from tests.rig import ledger, order, outcome, replies
-from tickets import forgetting, intake, review
+from tickets import intake
 from tickets.db.tables import Correction, Forgotten, Ticket
 from tickets.domain.clock import after
 from tickets.domain.errors import Conflict
 from tickets.domain.tickets import PLAYGROUND, Customer, NewTicket
+from tickets.operators import ticket_actions
+from tickets.privacy import retention
 
 
 def refund(order_id="#W123", **more):
@@ -40,21 +42,21 @@ def test_a_lowered_refund_leaves_the_rest_of_its_items(rig, items, lowered, rest
 
 def test_the_agent_neither_answers_nor_pays_once_a_person_has_claimed_the_ticket(rig):
     def claim_meanwhile(_):
-        review.claim(rig.desk, ticket_id, by="ana")
+        ticket_actions.claim(rig.desk, ticket_id, by="ana")
         return refund()
 
     ticket_id = rig.submit()
     ticket = rig.resume(rig.ticket(ticket_id), claim_meanwhile)
     assert (outcome(ticket), ticket.assignee) == ("operator", "ana")
     assert (replies(ticket), rig.paid()) == ([], [])
-    review.release(rig.desk, ticket.id, by="ana")
+    ticket_actions.release(rig.desk, ticket.id, by="ana")
     assert ledger(rig.resume(ticket, refund(), "Sorry.")) == [("100.00", "paid")]
 
 
 @pytest.mark.parametrize("first", ["Hello.", call("ask_customer", question="Which order?")])
 def test_the_next_message_on_a_claimed_ticket_goes_to_the_person(rig, first):
     ticket = rig.run(first)
-    review.claim(rig.desk, ticket.id, by="ana")
+    ticket_actions.claim(rig.desk, ticket.id, by="ana")
     ticket = rig.say(ticket, "Please refund #W123.")
     assert (outcome(ticket), ticket.assignee, len(replies(ticket))) == ("operator", "ana", 1)
 
@@ -62,8 +64,8 @@ def test_the_next_message_on_a_claimed_ticket_goes_to_the_person(rig, first):
 def test_a_claim_holds_up_a_colleagues_approval_until_the_claimant_decides(rig):
     rig.configure(refunds={"auto_approve_up_to": 0})
     ticket = rig.run(refund())
-    review.decide(rig.desk, ticket.approvals[0].id, approve=True, by="bo")
-    review.claim(rig.desk, ticket.id, by="ana")
+    ticket_actions.decide(rig.desk, ticket.approvals[0].id, approve=True, by="bo")
+    ticket_actions.claim(rig.desk, ticket.id, by="ana")
     assert (rig.resume(ticket).status, rig.paid()) == ("needs_approval", [])
     assert ledger(rig.decide(ticket, "Sorry.")) == [("100.00", "paid")]
 
@@ -98,7 +100,7 @@ def test_the_aliases_of_one_mailbox_share_one_daily_budget(each_rig, addresses, 
         ticket = rig.run(refund(f"C{number}", amount=40), *["Sorry."] * pays, email=email)
         assert ticket.status == ("resolved" if pays else "needs_approval")
         if erased and pays:
-            forgetting.forget(rig.desk, email, by="ana")
+            retention.forget(rig.desk, email, by="ana")
 
 
 @pytest.mark.parametrize(
@@ -126,7 +128,7 @@ def test_the_rules_model_tells_a_rejected_customer_no(rig):
 def test_a_rejection_is_told_though_the_customer_writes_before_the_run_resumes(rig):
     rig.configure(refunds={"auto_approve_up_to": 0})
     ticket = rig.run(refund())
-    review.decide(rig.desk, ticket.approvals[0].id, approve=False, by="ana")
+    ticket_actions.decide(rig.desk, ticket.approvals[0].id, approve=False, by="ana")
     assert "has been declined" in replies(rig.say(ticket, "Any news?", "Hello."))[-1]
 
 
@@ -158,8 +160,8 @@ def test_the_playground_neither_trains_the_router_nor_hides_a_real_history(rig):
     rig.configure()
     new = NewTicket(body="Hello there", customer=Customer(email="mei@example.com"), type="support")
     trial = intake.submit(rig.desk, new, source=PLAYGROUND, by="ana")
-    review.change_type(rig.desk, trial.id, "other", by="ana")
+    ticket_actions.change_type(rig.desk, trial.id, "other", by="ana")
     with pytest.raises(Conflict, match="playground"):
-        review.forget_profile(rig.desk, trial.id, by="ana")
+        ticket_actions.forget_profile(rig.desk, trial.id, by="ana")
     assert rig.ticket(trial.id).type == "other"
     assert (rig.select(select(Correction)), rig.select(select(Forgotten))) == ([], [])

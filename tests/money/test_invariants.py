@@ -20,13 +20,15 @@ from sqlmodel import select
 from testbed.model import Turn, call, customer_text
 from tests.money.test_crashes import Crash
 from tests.rig import TOOLS, Rig, answer, lose_reply, lose_request, on_refund
-from tickets import approvals, intake, reading, review
+from tickets import intake
+from tickets.agent.work import work_ticket
 from tickets.db.tables import Refund, Ticket
 from tickets.domain.errors import Conflict
 from tickets.domain.refunds import OWNERS
 from tickets.domain.tickets import ACTIVE
-from tickets.refunds import operate
-from tickets.runs.work import work_ticket
+from tickets.operators import ledger_actions, ticket_actions
+from tickets.queries import lists
+from tickets.state import approvals
 
 pytestmark = pytest.mark.slow
 WISHES = st.fixed_dictionaries(
@@ -39,10 +41,16 @@ KINDS = [{"tools": TOOLS, "mode": "auto"}, {"mode": "draft"}, {"tools": ["query_
 
 
 def reply(desk, ticket_id, by):
-    review.reply(desk, ticket_id, "I am looking at it.", by=by)
+    ticket_actions.reply(desk, ticket_id, "I am looking at it.", by=by)
 
 
-ACTIONS = [review.resolve, review.release, review.claim, review.unclaim, reply]
+ACTIONS = [
+    ticket_actions.resolve,
+    ticket_actions.release,
+    ticket_actions.claim,
+    ticket_actions.unclaim,
+    reply,
+]
 
 
 def do_as_asked(request):
@@ -87,7 +95,7 @@ def test_money_and_tickets_are_never_lost(tmp_path):
             self.rig.close()
 
         def tickets(self):
-            return reading.tickets_by_id(self.rig.desk, self.ids)
+            return lists.tickets_by_id(self.rig.desk, self.ids)
 
         @initialize(
             keys=st.booleans(),
@@ -125,8 +133,8 @@ def test_money_and_tickets_are_never_lost(tmp_path):
 
         @rule(approve=st.sampled_from([True, True, False]))
         def decide_all(self, approve):
-            for approval in reading.approvals(self.rig.desk, limit=50, cursor=None).items:
-                review.decide(self.rig.desk, approval.id, approve=approve, by="ana")
+            for approval in lists.approvals(self.rig.desk, limit=50, cursor=None).items:
+                ticket_actions.decide(self.rig.desk, approval.id, approve=approve, by="ana")
             self.rig.work()
 
         @rule(which=PICK, action=st.sampled_from(ACTIONS))
@@ -154,9 +162,11 @@ def test_money_and_tickets_are_never_lost(tmp_path):
             landed = {row["key"] for row in self.rig.shop.payments}
             for refund in self.rig.select(select(Refund)):
                 if refund.status == "unknown":
-                    operate.settle(self.rig.desk, refund.id, paid=refund.id in landed, by="ana")
+                    ledger_actions.settle(
+                        self.rig.desk, refund.id, paid=refund.id in landed, by="ana"
+                    )
                 elif refund.status == "awaiting_return":
-                    operate.receive_return(self.rig.desk, refund.id, by="ana")
+                    ledger_actions.receive_return(self.rig.desk, refund.id, by="ana")
 
         @rule(order_id=st.sampled_from(["A1001", "#W123"]))
         def staff_refund(self, order_id):
@@ -191,7 +201,7 @@ def test_money_and_tickets_are_never_lost(tmp_path):
         def no_proposal_is_dropped(self):
             """Told from the journal, and not from the marks that the engine keeps for itself."""
             for ticket in self.tickets():
-                steps = reading.steps(self.rig.desk, ticket.id).items
+                steps = lists.steps(self.rig.desk, ticket.id).items
                 reached.update(step.name for step in steps if step.kind == "approval")
                 if ticket.status not in ACTIVE and not ticket.waits_for:
                     assert undecided(steps) == {}

@@ -8,10 +8,10 @@ import pytest
 from testbed.model import Turn, call, customer_text
 from testbed.web import Reply
 from tests.rig import answer, ledger, lose_reply, lose_request, on_refund, order, outcome, replies
-from tickets import review
+from tickets.actions import settle
 from tickets.domain.clock import after
 from tickets.domain.errors import Conflict
-from tickets.refunds import operate, tend
+from tickets.operators import ledger_actions, ticket_actions
 
 
 def refund(order_id="A1001", **arguments):
@@ -61,17 +61,17 @@ def test_on_the_file_shop_a_person_pays_and_only_then_is_money_called_sent(rig):
     assert (ledger(ticket), ticket.refunds[0].owner) == ([("100.00", "to_pay")], "operator")
     assert "refunded" not in replies(ticket)[0].lower()
     assert "needs an operator: to_pay" in rig.alerts()[0]
-    operate.settle(rig.desk, ticket.refunds[0].id, paid=True, by="ana")
+    ledger_actions.settle(rig.desk, ticket.refunds[0].id, paid=True, by="ana")
     assert replies(rig.ticket(ticket.id))[1].startswith("Refunded: 100.00 USD")
     with pytest.raises(Conflict):
-        operate.settle(rig.desk, ticket.refunds[0].id, paid=False, by="ana")
+        ledger_actions.settle(rig.desk, ticket.refunds[0].id, paid=False, by="ana")
 
 
 @pytest.mark.parametrize("exported", ["30.00", "50.00"])
 def test_what_is_left_is_right_whether_or_not_the_export_shows_our_refund(rig, exported):
     rig.use_file_shop([order("A1001", refunded="30.00")])
     ticket = rig.decide(rig.run(refund(item_ids=["mug"])), "Approved.")
-    operate.settle(rig.desk, ticket.refunds[0].id, paid=True, by="ana")
+    ledger_actions.settle(rig.desk, ticket.refunds[0].id, paid=True, by="ana")
     rig.use_file_shop([order("A1001", refunded=exported)])
     assert str(rig.run(refund()).approvals[0].amount) == "50.00"
 
@@ -139,8 +139,8 @@ def test_without_keys_absence_proves_nothing_and_we_keep_looking(each_rig):
     rig.run(refund(), "Nothing is left.")
     assert "Nothing is left" in rig.told_model()
 
-    operate.settle(rig.desk, ticket.refunds[0].id, paid=False, by="ana")
-    review.resolve(rig.desk, ticket.id, by="ana")
+    ledger_actions.settle(rig.desk, ticket.refunds[0].id, paid=False, by="ana")
+    ticket_actions.resolve(rig.desk, ticket.id, by="ana")
     rig.sweep()
     [late] = posts(rig)
     rig.shop.carry_out(late)
@@ -155,7 +155,7 @@ def test_a_throttled_refund_holds_no_money_and_is_judged_again(rig):
     rig.shop.fault = on_refund(*[answer(429)] * 4)
     ticket = rig.run(refund())
     assert (ticket.status, ledger(ticket)) == ("retrying", [])
-    operate.set_paused(rig.desk, True, by="ana")
+    ledger_actions.set_paused(rig.desk, True, by="ana")
     rig.skip_ahead()
     ticket = rig.resume(ticket)
     assert ticket.approvals[0].reasons == ["Automatic refunds are paused."]
@@ -196,7 +196,7 @@ def test_a_pending_refund_is_followed_to_its_end(each_rig, later, status, messag
 
 def test_a_refund_in_flight_at_a_takeover_is_still_recorded_and_told(rig):
     def take_over(carry_out):
-        review.reply(rig.desk, ticket_id, "I am on it.", by="ana")
+        ticket_actions.reply(rig.desk, ticket_id, "I am on it.", by="ana")
         return carry_out()
 
     rig.shop.fault = on_refund(take_over)
@@ -220,7 +220,7 @@ def test_delivered_goods_come_back_before_they_are_refunded(each_rig, returning)
     assert "once the goods are back" in replies(returning)[0]
     assert rig.say(returning, "I have posted it.", "Noted.").status == "waiting"
     assert rig.paid() == []
-    operate.receive_return(rig.desk, returning.refunds[0].id, by="ana")
+    ledger_actions.receive_return(rig.desk, returning.refunds[0].id, by="ana")
     rig.shop.fault = on_refund(answer(429), lose_reply)
     for _ in range(3):
         rig.sweep()
@@ -235,7 +235,7 @@ def test_delivered_goods_come_back_before_they_are_refunded(each_rig, returning)
 
 def test_a_return_that_staff_refunded_meanwhile_is_not_paid_again(each_rig, returning):
     each_rig.shop.pay("#W123", None, {"amount": "100.00"})
-    operate.receive_return(each_rig.desk, returning.refunds[0].id, by="ana")
+    ledger_actions.receive_return(each_rig.desk, returning.refunds[0].id, by="ana")
     each_rig.sweep()
     assert (outcome(each_rig.ticket(returning.id)), posts(each_rig)) == ("refund_failed", [])
 
@@ -262,7 +262,7 @@ def test_an_approval_is_not_paid_if_staff_have_the_same_pending(rig):
 def test_an_export_too_old_to_show_our_refund_still_shows_staffs(rig):
     rig.use_file_shop()
     [ours] = rig.run(refund(item_ids=["lamp"]), "Approved.").refunds
-    operate.settle(rig.desk, ours.id, paid=True, by="ana")
+    ledger_actions.settle(rig.desk, ours.id, paid=True, by="ana")
     rig.use_file_shop([order("A1001", refunded="30.00")])
     assert str(rig.run(refund()).approvals[0].amount) == "10.00"
 
@@ -271,7 +271,7 @@ def test_a_refused_resend_does_not_free_the_money(rig):
     rig.shop.fault = on_refund(lose_request, answer(422, {"message": "in progress"}))
     ticket = rig.run(refund())
     assert ledger(ticket) == [("100.00", "unknown")]
-    operate.settle(rig.desk, ticket.refunds[0].id, paid=False, by="ana")
+    ledger_actions.settle(rig.desk, ticket.refunds[0].id, paid=False, by="ana")
     assert "may still turn up" in rig.run(refund()).approvals[0].reasons[0]
 
 
@@ -280,8 +280,8 @@ def test_a_refund_that_was_paid_by_hand_is_still_looked_for(rig, in_the_shop):
     rig.configure(shop={"idempotent": False})
     rig.shop.fault = on_refund(lose_request)
     ticket = rig.run(refund())
-    operate.settle(rig.desk, ticket.refunds[0].id, paid=True, by="ana")
-    review.resolve(rig.desk, ticket.id, by="ana")
+    ledger_actions.settle(rig.desk, ticket.refunds[0].id, paid=True, by="ana")
+    ticket_actions.resolve(rig.desk, ticket.id, by="ana")
     if in_the_shop:
         rig.shop.pay("A1001", None, {"amount": "100.00"})
     rig.shop.carry_out(posts(rig)[0])
@@ -302,7 +302,7 @@ def test_when_the_shop_pays_another_amount_an_operator_records_it(rig):
     rig.shop.fault = on_refund(pay_less)
     ticket = rig.run(refund())
     assert "the shop shows it as 90.00 USD" in ticket.escalation.summary
-    operate.settle(rig.desk, ticket.refunds[0].id, paid=True, amount=Decimal(90), by="ana")
+    ledger_actions.settle(rig.desk, ticket.refunds[0].id, paid=True, amount=Decimal(90), by="ana")
     rig.sweep()
     ticket = rig.ticket(ticket.id)
     assert ledger(ticket) == [("90.00", "paid")]
@@ -312,7 +312,7 @@ def test_when_the_shop_pays_another_amount_an_operator_records_it(rig):
 def test_a_refund_cannot_stay_pending_for_ever(rig, monkeypatch):
     rig.shop.new_status = "pending"
     ticket = rig.run(refund(), "Submitted.")
-    monkeypatch.setattr(tend, "now", lambda: after(31 * 86_400))
+    monkeypatch.setattr(settle, "now", lambda: after(31 * 86_400))
     for _ in range(2):
         rig.sweep()
     ticket = rig.ticket(ticket.id)
@@ -321,7 +321,7 @@ def test_a_refund_cannot_stay_pending_for_ever(rig, monkeypatch):
 
 def test_a_return_cannot_stay_due_for_ever(each_rig, returning):
     each_rig.configure(retries={"later_seconds": []})
-    operate.receive_return(each_rig.desk, returning.refunds[0].id, by="ana")
+    ledger_actions.receive_return(each_rig.desk, returning.refunds[0].id, by="ana")
     each_rig.shop.fault = on_refund(answer(429))
     each_rig.sweep()
     assert outcome(each_rig.ticket(returning.id)) == "refund_failed"

@@ -7,10 +7,11 @@ from sqlmodel import select, update
 
 from testbed.model import call
 from tests.rig import TOOLS, answer, ledger, on_refund, outcome, replies
-from tickets import intake, restoring, review
+from tickets import intake
 from tickets.db.tables import Approval, Ticket
 from tickets.domain.clock import after
 from tickets.domain.errors import Conflict, InputError
+from tickets.operators import after_restore, ticket_actions
 
 HOW_LONG = "How long will the review take?"
 MOVE = """
@@ -32,7 +33,7 @@ def pending(ticket):
 
 
 def approve(rig, ticket, *turns, **details):
-    review.decide(rig.desk, pending(ticket).id, approve=True, by="ana", **details)
+    ticket_actions.decide(rig.desk, pending(ticket).id, approve=True, by="ana", **details)
     return rig.resume(ticket, *turns)
 
 
@@ -121,7 +122,7 @@ def test_an_automatic_refund_of_less_replaces_the_request(rig):
 
 @pytest.mark.parametrize("turn", ["A day.", refund()], ids=["put back", "proposed again"])
 def test_a_lowered_amount_does_not_return_to_the_full_sum(rig, parked, turn):
-    review.decide(rig.desk, pending(parked).id, approve=True, by="ana", amount=Decimal(20))
+    ticket_actions.decide(rig.desk, pending(parked).id, approve=True, by="ana", amount=Decimal(20))
     rig.configure(refunds={"auto_approve_up_to": 100})
     ticket = rig.say(parked, HOW_LONG, turn)
     assert (rig.paid(), pending(ticket).amount) == ([], 20)
@@ -134,7 +135,7 @@ def test_an_approved_request_that_policy_then_refuses_is_not_put_back(rig, parke
 
 
 def test_an_operators_reply_leaves_the_approval_pending(rig, parked):
-    review.reply(rig.desk, parked.id, "I am approving your refund now.", by="ana")
+    ticket_actions.reply(rig.desk, parked.id, "I am approving your refund now.", by="ana")
     ticket = rig.resume(parked)
     assert (ticket.status, ticket.assignee) == ("needs_approval", "ana")
     assert (pending(ticket), ticket.deadline) == (pending(parked), parked.deadline)
@@ -142,13 +143,13 @@ def test_an_operators_reply_leaves_the_approval_pending(rig, parked):
 
 
 def test_a_reply_just_after_approving_does_not_stop_the_refund(rig, parked):
-    review.decide(rig.desk, pending(parked).id, approve=True, by="ana")
-    review.reply(rig.desk, parked.id, "I have approved it.", by="ana")
+    ticket_actions.decide(rig.desk, pending(parked).id, approve=True, by="ana")
+    ticket_actions.reply(rig.desk, parked.id, "I have approved it.", by="ana")
     assert (rig.resume(parked, "Sorry.").status, rig.paid()) == ("resolved", ["100.00"])
 
 
 def test_what_the_customer_writes_to_a_claimed_request_is_answered_after_the_approval(rig, parked):
-    review.claim(rig.desk, parked.id, by="ana")
+    ticket_actions.claim(rig.desk, parked.id, by="ana")
     ticket = rig.say(parked, "And where is A1002?")
     assert (len(replies(ticket)), "written since" in pending(ticket).reasons[-1]) == (1, True)
     ticket = approve(rig, ticket, "Sorry.", "It is being packed.")
@@ -161,9 +162,9 @@ def test_a_request_outlasts_an_escalation(rig, parked, way_back):
     ticket = rig.say(parked, "Let me speak to a human.")
     assert "Not decided at the hand-over: a refund of 100.00 USD" in ticket.escalation.summary
     if way_back == "reply":
-        review.reply(rig.desk, ticket.id, "Here I am.", by="ana")
+        ticket_actions.reply(rig.desk, ticket.id, "Here I am.", by="ana")
     else:
-        review.release(rig.desk, ticket.id, by="ana")
+        ticket_actions.release(rig.desk, ticket.id, by="ana")
         rig.script("Hello.")
     assert ledger(approve(rig, rig.resume(ticket), "Sorry.")) == [("100.00", "paid")]
 
@@ -174,7 +175,7 @@ def test_an_expired_request_comes_back_with_new_time_after_a_hand_back(rig, park
         session.exec(update(Ticket).values(deadline=after(-1)))
     rig.sweep()
     assert outcome(rig.ticket(parked.id)) == "approval_expired"
-    review.release(rig.desk, parked.id, by="ana")
+    ticket_actions.release(rig.desk, parked.id, by="ana")
     rig.resume(parked, "Hello.")
     rig.sweep()
     assert rig.ticket(parked.id).status == "needs_approval"
@@ -184,7 +185,7 @@ def test_an_expired_request_comes_back_with_new_time_after_a_hand_back(rig, park
 def test_resolving_closes_the_request_for_good(rig, parked, written_since):
     if written_since:
         intake.add_message(rig.desk, parked.id, HOW_LONG, source="test")
-    review.resolve(rig.desk, parked.id, by="ana")
+    ticket_actions.resolve(rig.desk, parked.id, by="ana")
     ticket = rig.say(parked, "Do you ship to Norway?", "We do.")
     assert (ticket.status, [a.status for a in ticket.approvals]) == ("resolved", ["void"])
 
@@ -207,7 +208,7 @@ def test_an_urgent_ticket_is_still_urgent_after_a_hand_back_and_until_it_is_reso
     rig.configure(refunds={"auto_approve_up_to": 0})
     ordinary = rig.run(refund("#W123"))
     urgent = rig.run(body="Refund A1001, or I will file a chargeback.")
-    review.release(rig.desk, urgent.id, by="ana")
+    ticket_actions.release(rig.desk, urgent.id, by="ana")
     urgent = rig.resume(urgent, refund())
     assert rig.select(select(Ticket.id).order_by(Ticket.place)) == [urgent.id, ordinary.id]
     assert (urgent.urgent, approve(rig, urgent, "Sorry.").urgent) == (True, False)
@@ -223,14 +224,14 @@ def test_a_reopened_run_does_not_pay_what_the_customer_has_withdrawn_since(rig):
 
 
 def test_an_urgent_message_to_a_claimed_request_is_screened_after_the_approval(rig, parked):
-    review.claim(rig.desk, parked.id, by="ana")
+    ticket_actions.claim(rig.desk, parked.id, by="ana")
     ticket = rig.say(parked, "My lawyer will hear of this.")
     assert outcome(approve(rig, ticket, refund("#W123"))) == "urgent"
     assert rig.paid() == ["100.00"]
 
 
 def test_a_lowered_amount_outlasts_a_proposal_of_that_same_amount(rig, parked):
-    review.decide(rig.desk, pending(parked).id, approve=True, by="ana", amount=Decimal(20))
+    ticket_actions.decide(rig.desk, pending(parked).id, approve=True, by="ana", amount=Decimal(20))
     rig.configure(refunds={"auto_approve_up_to": 100})
     rig.say(parked, HOW_LONG, refund(amount=20))
     assert (pending(rig.say(parked, "Any news?", refund())).amount, rig.paid()) == (20, [])
@@ -254,14 +255,14 @@ def test_a_failed_refund_is_still_in_the_queue_once_another_request_is_decided(r
     parked = rig.run(refund())
     rig.shop.fault = on_refund(answer(422))
     rig.say(parked, "And the mug.", refund("#W123", item_ids=["mug"]))
-    review.reply(rig.desk, parked.id, "I am looking into it.", by="ana")
+    ticket_actions.reply(rig.desk, parked.id, "I am looking into it.", by="ana")
     ticket = approve(rig, rig.ticket(parked.id), "Sorry.")
     assert (outcome(ticket), rig.paid()) == ("refund_failed", ["100.00"])
 
 
 def test_a_request_from_a_restored_backup_is_not_put_back(rig, parked):
-    restoring.hold_everything(rig.desk, by="ana")
-    review.reply(rig.desk, parked.id, "I am looking into it.", by="ana")
+    after_restore.hold_everything(rig.desk, by="ana")
+    ticket_actions.reply(rig.desk, parked.id, "I am looking into it.", by="ana")
     ticket = rig.ticket(parked.id)
     assert (ticket.escalation.reason, ticket.approvals[0].status) == ("restored", "void")
 
@@ -269,7 +270,7 @@ def test_a_request_from_a_restored_backup_is_not_put_back(rig, parked):
 def test_a_reply_stops_the_agent_though_an_approval_was_given_and_refused(rig, parked):
     rig.shop.pay("A1001", None, {"amount": "10.00"})
     approve(rig, parked, refund())
-    review.reply(rig.desk, parked.id, "I will see to it.", by="ana")
+    ticket_actions.reply(rig.desk, parked.id, "I will see to it.", by="ana")
     ticket = rig.say(parked, "And refund #W123.")
     assert (ticket.status, ticket.assignee) == ("needs_approval", "ana")
 
@@ -287,6 +288,6 @@ def test_a_request_that_is_put_back_after_days_does_not_expire_at_once(rig, park
     with rig.desk.db.write() as session:
         session.exec(update(Approval).values(queued_at=after(-60 * 3600)))
         session.exec(update(Ticket).values(deadline=after(-1)))
-    review.reply(rig.desk, parked.id, "Here I am.", by="ana")
+    ticket_actions.reply(rig.desk, parked.id, "Here I am.", by="ana")
     rig.sweep()
     assert rig.ticket(parked.id).status == "needs_approval"

@@ -6,10 +6,10 @@ from sqlmodel import update
 from testbed.model import call
 from testbed.web import Reply
 from tests.rig import ledger, order, outcome, replies
-from tickets import reading, review
 from tickets.db.tables import Ticket
 from tickets.domain.clock import after
-from tickets.refunds import operate
+from tickets.operators import ledger_actions, ticket_actions
+from tickets.queries import lists
 
 
 def refund(order_id="#W123", amount="20.00"):
@@ -33,14 +33,14 @@ def test_nothing_that_was_done_after_the_backup_is_done_again(each_rig, restored
     away, back = (rig.run(refund(name, "60.00"), "Send it.") for name in ("AWAY", "BACK"))
     rig.configure(refunds={"auto_approve_up_to": 0})
     asked, granted = (rig.run(refund(name)) for name in ("ASKED", "GRANTED"))
-    operate.receive_return(rig.desk, back.refunds[0].id, by="ana")
-    review.decide(rig.desk, granted.approvals[0].id, approve=True, by="ana")
+    ledger_actions.receive_return(rig.desk, back.refunds[0].id, by="ana")
+    ticket_actions.decide(rig.desk, granted.approvals[0].id, approve=True, by="ana")
     restore = rig.back_up()
     before = [rig.ticket(each.id) for each in (away, back, asked, granted)]
 
     rig.resume(granted, "Sorry about that.")
     rig.decide(asked, "Sorry about that.")
-    operate.receive_return(rig.desk, away.refunds[0].id, by="ana")
+    ledger_actions.receive_return(rig.desk, away.refunds[0].id, by="ana")
     rig.sweep()
     assert rig.paid().count("20.00") == rig.paid().count("60.00") == 2
     for each in rig.shop.orders.values():
@@ -51,7 +51,7 @@ def test_nothing_that_was_done_after_the_backup_is_done_again(each_rig, restored
     rig.sweep()
     rig.work()
     assert len(rig.paid()) == 4
-    assert reading.refunds_paused(rig.desk)
+    assert lists.refunds_paused(rig.desk)
     assert outcome(rig.ticket(done.id)) == "resolved"
     away, back, asked, granted = held = [rig.ticket(each.id) for each in before]
     assert {outcome(ticket) for ticket in held} == {"restored"}
@@ -70,8 +70,8 @@ def test_a_ticket_that_is_handed_back_pays_nothing_by_itself(rig, restored, amou
     assert "on order #W123 was refunded after the backup" in restored(rig).out
     assert outcome(rig.resume(rig.ticket(ticket_id))) == "restored"
 
-    operate.set_paused(rig.desk, False, by="ana")
-    review.release(rig.desk, ticket_id, by="ana")
+    ledger_actions.set_paused(rig.desk, False, by="ana")
+    ticket_actions.release(rig.desk, ticket_id, by="ana")
     last = [] if amount else ["Nothing is left."]
     ticket = rig.resume(rig.ticket(ticket_id), refund(amount=amount), *last)
     assert (outcome(ticket), len(rig.paid())) == (ends, 1)
@@ -80,7 +80,7 @@ def test_a_ticket_that_is_handed_back_pays_nothing_by_itself(rig, restored, amou
 def test_a_shop_that_is_down_leaves_all_held_and_is_asked_again(rig, restored):
     rig.configure(shop={"idempotent": False}, refunds={"return_above": 1})
     ticket = rig.run(refund(), "Send it.")
-    operate.receive_return(rig.desk, ticket.refunds[0].id, by="ana")
+    ledger_actions.receive_return(rig.desk, ticket.refunds[0].id, by="ana")
     restore = rig.back_up()
     rig.sweep()
     restore()

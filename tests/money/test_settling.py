@@ -3,9 +3,8 @@ import pytest
 from testbed.model import call
 from testbed.web import Reply
 from tests.rig import ledger, outcome, replies
-from tickets import review
 from tickets.domain.errors import Conflict
-from tickets.refunds import operate
+from tickets.operators import ledger_actions, ticket_actions
 
 REFUND = call("refund_order", order_id="#W123", reason="broken")
 
@@ -32,11 +31,13 @@ def unknown(rig):
 def test_another_operators_claim_stops_settling_and_receiving(rig, received):
     rig.configure(refunds={"return_above": 0})
     ticket = rig.run(REFUND, "Send it back.")
-    act, details = (operate.receive_return, {}) if received else (operate.settle, {"paid": True})
-    review.claim(rig.desk, ticket.id, by="bo")
+    act, details = (
+        (ledger_actions.receive_return, {}) if received else (ledger_actions.settle, {"paid": True})
+    )
+    ticket_actions.claim(rig.desk, ticket.id, by="bo")
     with pytest.raises(Conflict, match="bo has this ticket"):
         act(rig.desk, ticket.refunds[0].id, by="ana", **details)
-    review.resolve(rig.desk, ticket.id, by="bo")
+    ticket_actions.resolve(rig.desk, ticket.id, by="bo")
     refund = act(rig.desk, ticket.refunds[0].id, by="ana", **details)
     assert refund.status == ("due" if received else "paid")
 
@@ -49,7 +50,7 @@ def test_a_settled_refund_no_longer_shows_as_unknown(rig, paid, need):
     if paid is None:
         rig.sweep()
     else:
-        operate.settle(rig.desk, ticket.refunds[0].id, paid=paid, by="ana")
+        ledger_actions.settle(rig.desk, ticket.refunds[0].id, paid=paid, by="ana")
     ticket = rig.ticket(ticket.id)
     assert (outcome(ticket), ticket.waits_for, len(rig.alerts())) == (need, need, 1)
     assert ticket.escalation.summary.splitlines()[0].endswith(f"is now {ticket.refunds[0].status}.")
@@ -59,8 +60,8 @@ def test_a_settled_refund_no_longer_shows_as_unknown(rig, paid, need):
 def test_the_shop_agreeing_with_the_operator_is_no_news(rig, shown):
     rig.shop.new_status = shown
     ticket = unknown(rig)
-    operate.settle(rig.desk, ticket.refunds[0].id, paid=True, by="ana")
-    review.resolve(rig.desk, ticket.id, by="ana")
+    ledger_actions.settle(rig.desk, ticket.refunds[0].id, paid=True, by="ana")
+    ticket_actions.resolve(rig.desk, ticket.id, by="ana")
     told = replies(rig.ticket(ticket.id))
     rig.sweep()
     ticket = rig.ticket(ticket.id)
@@ -71,7 +72,7 @@ def test_the_shop_agreeing_with_the_operator_is_no_news(rig, shown):
 def test_a_refund_that_staff_paid_in_the_shop_too_comes_back(rig):
     ticket = unknown(rig)
     rig.shop.pay("#W123", None, {"amount": "100.00"})
-    operate.settle(rig.desk, ticket.refunds[0].id, paid=True, by="ana")
-    review.resolve(rig.desk, ticket.id, by="ana")
+    ledger_actions.settle(rig.desk, ticket.refunds[0].id, paid=True, by="ana")
+    ticket_actions.resolve(rig.desk, ticket.id, by="ana")
     rig.sweep()
     assert "not also paid by hand" in rig.ticket(ticket.id).escalation.summary

@@ -11,10 +11,11 @@ from testbed.model import call
 from testbed.web import Reply
 from tests.helpdesks.conftest import Joined
 from tests.rig import answer, on_refund, order
-from tickets import intake, review
+from tickets import intake
 from tickets.domain.refunds import Proposal
 from tickets.domain.tickets import PLAYGROUND, Customer, NewTicket
-from tickets.refunds.by_hand import HandRefund, refund_by_hand
+from tickets.operators import ticket_actions
+from tickets.operators.manual_refund import HandRefund, refund_by_hand
 
 MARK = "zqx"
 """In everything that is hers."""
@@ -87,29 +88,29 @@ def live_a_life(system):
     held = rig.run(refund("Z2"), body="zqx Z2 too", external_id="<zqx@mail>", **hers)
     rig.shop.fault = on_refund(answer(422, {"message": "zqx card has expired"}))
     failed = rig.decide(held, note="zqx approval note")
-    review.add_note(desk, failed.id, "zqx private note", by="ana")
-    review.release(desk, failed.id, "zqx instruction", by="ana")
+    ticket_actions.add_note(desk, failed.id, "zqx private note", by="ana")
+    ticket_actions.release(desk, failed.id, "zqx instruction", by="ana")
     rig.resume(failed, call("escalate", reason="zqx escalation"))
     wanted = HandRefund(failed.id, Proposal(order_id="Z3", reason="zqx by hand"), "k", "ana")
     rig.loop.run(refund_by_hand(desk, rig.services.shop, wanted))
     rig.sweep()
-    review.reply(desk, failed.id, "zqx operator's reply", by="ana", close=True)
+    ticket_actions.reply(desk, failed.id, "zqx operator's reply", by="ana", close=True)
 
     moving = call("move_house", type="Zqxford", phone=7700900123)
     outage = Reply(500, {"error": {"message": "zqx echoed"}})
     asked = call("search_docs", query="zqxology?")
     parked = rig.run(outage, call("zqx_made_up"), moving, body="zqx moved house", **hers)
     moved = rig.decide(parked, asked, "I could not find anything, zqx.")
-    review.change_type(desk, moved.id, "drafted", by="ana")
+    ticket_actions.change_type(desk, moved.id, "drafted", by="ana")
 
     later = call("follow_up", when="tomorrow", note="zqx follow-up")
     long = rig.run(later, "Until then, zqx.", body="zqx story " * 90, **hers)
     rig.say(long, "zqx chapter two of it", "zqx summary", "Noted, zqx.")
-    review.resolve(desk, long.id, by="ana")
+    ticket_actions.resolve(desk, long.id, by="ana")
 
     draft = rig.run("zqx draft", body="zqx engraving", email=HER, type="drafted")
     rig.decide(draft, body="zqx edited draft.")
-    review.forget_profile(desk, draft.id, by="ana")
+    ticket_actions.forget_profile(desk, draft.id, by="ana")
 
     new = NewTicket(body="zqx played", customer=Customer(email=HER), type="support")
     rig.resume(intake.submit(desk, new, source=PLAYGROUND, key="zqx", by="ana"), "Hello, zqx.")

@@ -10,12 +10,14 @@ from tests.helpdesks.conftest import joined  # noqa: F401
 from tests.privacy.conftest import HER, HIM, MARK, dump, live_a_life, places
 from tests.rig import MEI, ledger, outcome
 from tests.test_api import client
-from tickets import forgetting, intake, overview, reading, review, streaming
+from tickets import intake
 from tickets.db.tables import Refund, Ticket
 from tickets.domain.clock import after, now
 from tickets.domain.errors import Conflict
 from tickets.domain.tickets import Customer, NewTicket
-from tickets.refunds import operate
+from tickets.operators import ledger_actions, ticket_actions
+from tickets.privacy import retention
+from tickets.queries import journal_export, lists, overview
 
 REFUND = call("refund_order", order_id="A1001", reason="x")
 WHERE_SHE_WAS = {
@@ -28,7 +30,7 @@ WHERE_SHE_WAS = {
 
 
 def forget(rig, email=MEI):
-    return forgetting.forget(rig.desk, email, by="ana")
+    return retention.forget(rig.desk, email, by="ana")
 
 
 def figures(rig):
@@ -55,7 +57,7 @@ def test_nothing_of_hers_is_left_and_all_else_still_works(system, deskhand, monk
     live_a_life(system)
     assert places(rig) == WHERE_SHE_WAS
     before, untouched = figures(rig), rows_of(rig, his)
-    assert reading.gaps(rig.desk) and dump(rig)["corrections"]
+    assert lists.gaps(rig.desk) and dump(rig)["corrections"]
 
     assert "Erased 7 tickets." in deskhand("forget", HER.upper(), "--yes").out
 
@@ -63,8 +65,8 @@ def test_nothing_of_hers_is_left_and_all_else_still_works(system, deskhand, monk
     for file in rig.folder.glob("state.db*"):
         assert MARK.encode() not in file.read_bytes().lower(), file
     assert (figures(rig), rows_of(rig, his)) == (before, untouched)
-    assert (reading.gaps(rig.desk), dump(rig)["corrections"]) == ([], [])
-    assert {step.kind for step in streaming.steps(rig.desk)} <= set(streaming.KINDS)
+    assert (lists.gaps(rig.desk), dump(rig)["corrections"]) == ([], [])
+    assert {step.kind for step in journal_export.steps(rig.desk)} <= set(journal_export.KINDS)
 
     ana, api = Visitor(rig, "root", "admin"), client(rig)
     erased = rig.select(select(Ticket.id).where(Ticket.id != his.id).order_by(Ticket.id))
@@ -137,17 +139,17 @@ def test_an_order_is_not_paid_twice_and_the_daily_budget_holds_for_its_day(each_
     rig.use_file_shop()  # It never shows our refunds, so only the ledger knows.
     rig.configure(refunds={"per_customer_per_day": 150})
     [refund] = rig.run(REFUND, "It is approved.").refunds
-    operate.settle(rig.desk, refund.id, paid=True, by="ana")
+    ledger_actions.settle(rig.desk, refund.id, paid=True, by="ana")
     forget(rig)
     assert ledger(rig.run(REFUND, "Sorry, no.")) == []
     other = rig.run(call("refund_order", order_id="#W123", reason="x"))
     assert "this customer's daily budget" in other.approvals[0].reasons[0]
 
-    rig.loop.run(forgetting.enforce_retention(rig.desk))
+    rig.loop.run(retention.enforce_retention(rig.desk))
     assert rig.select(select(Refund.email_digest)) != [None]
     with rig.desk.db.write() as session:
         session.exec(update(Refund).values(created_at=after(-86_401)))
-    rig.loop.run(forgetting.enforce_retention(rig.desk))
+    rig.loop.run(retention.enforce_retention(rig.desk))
     assert rig.select(select(Refund.email_digest, Refund.amount)) == [(None, Decimal(100))]
 
 
@@ -160,7 +162,7 @@ def test_a_refund_that_fails_after_the_erasure_still_reaches_an_operator(rig):
     rig.sweep()
     failed = rig.ticket(ticket.id)
     assert (outcome(failed), len(failed.messages)) == ("refund_failed", len(ticket.messages))
-    review.resolve(rig.desk, ticket.id, by="ana")
+    ticket_actions.resolve(rig.desk, ticket.id, by="ana")
     assert outcome(rig.ticket(ticket.id)) == "resolved"
 
 
@@ -195,7 +197,9 @@ def test_the_router_unlearns_her_message(rig):
     rig.types["gifts"] = {"description": "Gift wrapping"}
     rig.configure(routing={"model": "rules"}, default_type="support")
     for email, body in ((MEI, "Blorf wibble snark?"), (HIM, "Quux frobnicate grault?")):
-        review.change_type(rig.desk, rig.run("Hi.", body=body, email=email).id, "gifts", by="ana")
+        ticket_actions.change_type(
+            rig.desk, rig.run("Hi.", body=body, email=email).id, "gifts", by="ana"
+        )
 
     def source(body):
         return rig.steps(rig.run("Hi.", body=body, email=None), "route")[0].data["source"]

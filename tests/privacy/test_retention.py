@@ -7,10 +7,11 @@ from sqlmodel import col, insert, select, update
 
 from testbed.model import call
 from tests.privacy.conftest import places
-from tickets import forgetting, intake
+from tickets import intake
 from tickets.db.tables import Ticket
 from tickets.domain.clock import after, now
-from tickets.jobs.sweeper import sweep_forever
+from tickets.privacy import retention
+from tickets.worker.sweeper import sweep_forever
 
 LONG_AGO = after(-31 * 86_400)
 
@@ -22,7 +23,7 @@ def age(rig, *tickets):
 
 
 def enforce(rig):
-    rig.loop.run(forgetting.enforce_retention(rig.desk))
+    rig.loop.run(retention.enforce_retention(rig.desk))
     return erased(rig)
 
 
@@ -54,7 +55,7 @@ def test_a_ticket_that_is_reopened_as_it_is_found_stays(rig, monkeypatch):
     ticket = rig.run("Hello.")
     age(rig, ticket)
     intake.add_message(rig.desk, ticket.id, "One more thing, please.", source="test")
-    monkeypatch.setattr(forgetting, "_expired", lambda *_: [ticket.id])
+    monkeypatch.setattr(retention, "_expired", lambda *_: [ticket.id])
     assert enforce(rig) == []
     rig.resume(ticket, "Yes?")
     assert enforce(rig) == []
@@ -94,7 +95,7 @@ def test_a_sweep_reads_no_more_when_more_is_stored(rig):
     def cost():
         age(rig, rig.run("Hello."))
         work.clear()
-        rig.loop.run(forgetting.enforce_retention(rig.desk))
+        rig.loop.run(retention.enforce_retention(rig.desk))
         return len(work)
 
     few = cost()

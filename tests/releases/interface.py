@@ -7,14 +7,14 @@ import typer
 from pydantic import BaseModel
 
 import tickets
-from tickets import queues
 from tickets.cli.main import app
 from tickets.config.environment import Environment
 from tickets.config.messages import ENGLISH, slots
 from tickets.config.schema import Settings, TicketType
-from tickets.evaluation.scenario import Scenario
-from tickets.jobs.broker import TASK
+from tickets.evaluation.scenarios.schema import Scenario
+from tickets.state import queues
 from tickets.web.app import CONSOLE, create_app
+from tickets.worker.broker import TASK
 
 
 def interface(desk):

@@ -14,10 +14,9 @@ from testbed.model import FakeModel, call
 from tests.helpdesks.conftest import Joined
 from tests.releases.interface import interface
 from tests.rig import Rig, ledger, order, outcome, replies
-from tickets import review
 from tickets.db.tables import Ticket
 from tickets.domain.clock import after
-from tickets.refunds import operate
+from tickets.operators import ledger_actions, ticket_actions
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/interface.txt"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
@@ -89,8 +88,8 @@ def test_a_released_database_is_migrated_and_each_ticket_finishes_and_replays(up
 
     assert replies(rig.decide(draft))[0].startswith("We ship to Norway.")
 
-    operate.settle(rig.desk, unknown.refunds[0].id, paid=True, by="ana")
-    review.resolve(rig.desk, unknown.id, by="ana")
+    ledger_actions.settle(rig.desk, unknown.refunds[0].id, paid=True, by="ana")
+    ticket_actions.resolve(rig.desk, unknown.id, by="ana")
     assert "Refunded: 20.00 USD on order U1003" in replies(rig.ticket(unknown.id))[-1]
 
     with rig.desk.db.write() as session:

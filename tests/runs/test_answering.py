@@ -4,8 +4,8 @@ import pytest
 
 from testbed.model import Turn, call
 from tests.rig import MEI, TOOLS, outcome, replies
-from tickets import review
 from tickets.domain.clock import now
+from tickets.operators import ticket_actions
 
 LOOK_UP = call("query_order", order_id="A1001")
 
@@ -129,12 +129,12 @@ def test_an_escalation_keeps_the_work_and_silences_the_agent_until_released(each
 
     ticket = rig.say(ticket, "Hello? Get me a human!")
     assert (ticket.status, len(replies(ticket))) == ("escalated", 1)
-    review.reply(rig.desk, ticket.id, "We have size L.", by="ana")
+    ticket_actions.reply(rig.desk, ticket.id, "We have size L.", by="ana")
     assert rig.resume(ticket).status == "waiting"
     ticket = rig.say(ticket, "And the tracking number?")
     assert (ticket.status, len(replies(ticket))) == ("escalated", 1)
 
-    review.release(rig.desk, ticket.id, "Give the tracking number.", by="ana")
+    ticket_actions.release(rig.desk, ticket.id, "Give the tracking number.", by="ana")
     ticket = rig.resume(ticket, "It is TRACKA1001.")
     assert (ticket.status, ticket.escalation) == ("resolved", None)
     assert rig.told_model().endswith("Give the tracking number.</shop_note>")

@@ -8,12 +8,14 @@ from sqlmodel import select
 from testbed.model import Turn, call
 from testbed.web import Reply, Service
 from tests.rig import outcome, replies
-from tickets import breaker, outbox, reading, retry
 from tickets.db.tables import Ticket
 from tickets.domain.clock import after, now
 from tickets.domain.errors import BreakerOpen
-from tickets.jobs.sweeper import sweep_forever
+from tickets.queries import lists
+from tickets.resilience import breaker, retry
 from tickets.services import open_services
+from tickets.state import alerts
+from tickets.worker.sweeper import sweep_forever
 
 LOOK_UP = call("query_order", order_id="A1001")
 DOWN = Reply(503, {"error": {"message": "overloaded"}})
@@ -91,7 +93,7 @@ def test_a_lasting_shop_outage_escalates(rig):
 def test_a_bad_key_escalates_at_once_and_stays_secret(rig, reply):
     ticket = rig.run(reply)
     assert outcome(ticket) == "error"
-    record = ticket.model_dump_json() + reading.steps(rig.desk, ticket.id).model_dump_json()
+    record = ticket.model_dump_json() + lists.steps(rig.desk, ticket.id).model_dump_json()
     assert "[secret]" in record and "model-key-123" not in record
 
 
@@ -199,8 +201,8 @@ def test_an_alert_is_posted_until_the_webhook_takes_it(rig, monkeypatch):
     with closing(Webhook()) as webhook:
         rig.configure(alerts={"webhook_url": webhook.url})
         with rig.desk.db.write() as session:
-            outbox.alert(session, rig.desk, "Order <!channel>")
+            alerts.alert(session, rig.desk, "Order <!channel>")
         for hours in (0, 1, 2):
-            monkeypatch.setattr(outbox, "now", lambda hours=hours: after(hours * 3600))
-            rig.loop.run(outbox.deliver(rig.desk, rig.services.http))
+            monkeypatch.setattr(alerts, "now", lambda hours=hours: after(hours * 3600))
+            rig.loop.run(alerts.deliver(rig.desk, rig.services.http))
     assert posted == [{"text": "Order &lt;!channel&gt;"}] * 2

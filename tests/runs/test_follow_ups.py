@@ -9,10 +9,10 @@ from testbed.model import call
 from testbed.processes import Deployment
 from testbed.servers import until
 from tests.rig import TOOLS, ledger, outcome, replies
-from tickets import review
 from tickets.db.tables import Ticket
 from tickets.domain.clock import after
-from tickets.text.when import find_when, parse_when
+from tickets.language.dates import find_when, parse_when
+from tickets.operators import ticket_actions
 
 BODY = "Refund A1001 if it has not come by tomorrow."
 LATER = call("follow_up", when="tomorrow", note="Refund A1001 unless it is delivered.")
@@ -65,7 +65,7 @@ def test_the_agent_or_an_operator_calls_it_off(rig):
     off = call("follow_up", when="never", note="It came.")
     assert rig.say(ticket, "The parcel has just arrived.", off, "Enjoy it.").status == "resolved"
     other = rig.run(LATER, PROMISE, body=BODY)
-    review.reply(rig.desk, other.id, "I will see to it.", by="ana")
+    ticket_actions.reply(rig.desk, other.id, "I will see to it.", by="ana")
     assert "A follow-up was set" in wake(rig, other).escalation.summary
 
 

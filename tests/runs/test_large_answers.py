@@ -7,7 +7,7 @@ import pytest
 from testbed.model import call
 from testbed.web import Reply
 from tests.rig import ledger, outcome
-from tickets.http import MAX_ANSWER_BYTES
+from tickets.integrations.http.client import MAX_ANSWER_BYTES
 
 HUGE = Reply(200, gzip.compress(bytes(MAX_ANSWER_BYTES + 1), 1), {"content-encoding": "gzip"})
 

@@ -5,10 +5,9 @@ import sys
 import pytest
 from sqlmodel import col, select
 
-from tickets import review
 from tickets.db.tables import Step
-from tickets.llm.rules import wishes
-from tickets.text import order_ids, sums
+from tickets.language import amounts, intents, order_ids
+from tickets.operators import ticket_actions
 
 LOG = "GET /cart took 17 ms\n" * 250
 
@@ -30,9 +29,9 @@ def scans(rig, monkeypatch):
 
         monkeypatch.setattr(owner, name, watched)
 
-    watch(sums, "_locate", 0)
+    watch(amounts, "_locate", 0)
     watch(order_ids, "normalised", 1)
-    watch(wishes, "wish_in", 0)
+    watch(intents, "wish_in", 0)
     return seen
 
 
@@ -41,7 +40,7 @@ def briefing(rig):
 
 
 def test_a_short_message_scans_no_earlier_one_and_nothing_under_the_lock(rig, scans, monkeypatch):
-    monkeypatch.setattr("tickets.runs.conditions._MESSAGES_READ", 2)
+    monkeypatch.setattr("tickets.agent.prompt.conditional_refund._MESSAGES_READ", 2)
     ticket = rig.run("Noted.", subject="About A1002", body="I paid $12.50 for A1001.")
     for _ in range(4):
         rig.say(ticket, LOG, "Noted.")
@@ -73,7 +72,7 @@ def test_what_was_named_before_an_upgrade_is_found_again(rig):
 
 def test_a_sum_in_an_operators_instruction_lasts_only_as_long_as_that(rig):
     ticket = rig.run(body="I want to speak to a person.")
-    review.release(rig.desk, ticket.id, "Offer $15.", by="ana")
+    ticket_actions.release(rig.desk, ticket.id, "Offer $15.", by="ana")
     rig.resume(ticket, "Noted.")
     assert briefing(rig)["named_sums"] == ["15"]
     rig.say(ticket, "Well?", "Noted.")

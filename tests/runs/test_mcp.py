@@ -19,7 +19,7 @@ from tickets.config.tools import McpToolConfig
 from tickets.domain.errors import InputError, PermanentError, TransientError
 from tickets.domain.tickets import Customer, NewTicket
 from tickets.toolbox.load import load_tools
-from tickets.toolbox.mcp_schema import Parameters
+from tickets.toolbox.mcp.schema import Parameters
 from tickets.toolbox.spec import BadArguments
 
 pytestmark = pytest.mark.slow

@@ -4,8 +4,10 @@ import pytest
 
 from testbed.model import Turn, call
 from tests.rig import MEI, TOOLS, outcome
-from tickets import intake, reading, review
-from tickets.llm.output import estimate_tokens
+from tickets import intake
+from tickets.integrations.llm.output import estimate_tokens
+from tickets.operators import ticket_actions
+from tickets.queries import lists
 
 BUDGET = 600
 LOOK = call("query_order", order_id="A1001")
@@ -79,10 +81,10 @@ def test_a_profile_is_off_unless_set_and_an_operator_can_delete_it(rig):
     rig.run("Noted.", body="My gate code is 4711.")
     ticket = rig.run("Hello.")
     assert "4711" not in json.dumps(rig.asked[-1])
-    assert "4711" in reading.profile(rig.desk, ticket.id)[0]
+    assert "4711" in lists.profile(rig.desk, ticket.id)[0]
     rig.configure({"memory": {"profile": True}})
-    review.forget_profile(rig.desk, ticket.id, by="ana")
-    assert reading.profile(rig.desk, rig.run("Hello.").id) == []
+    ticket_actions.forget_profile(rig.desk, ticket.id, by="ana")
+    assert lists.profile(rig.desk, rig.run("Hello.").id) == []
     assert "4711" not in json.dumps(rig.asked[-1])
 
 

@@ -6,10 +6,11 @@ import pytest
 from testbed.model import call
 from testbed.servers import until
 from tests.rig import answer, ledger, on_refund, outcome, replies
-from tickets import intake, review
+from tickets import intake
+from tickets.agent.work import work_ticket
 from tickets.domain.errors import InputError
 from tickets.domain.tickets import Customer, NewTicket
-from tickets.runs.work import work_ticket
+from tickets.operators import ticket_actions
 
 MOVE = call("move", street="1 High St")
 
@@ -76,7 +77,7 @@ def test_a_write_that_may_have_happened_is_never_run_again(rig, body):
     ticket = rig.run(MOVE)
     assert (outcome(ticket), len(calls)) == ("write_unknown", 1)
     assert calls[0] in ticket.escalation.summary
-    review.release(rig.desk, ticket.id, by="ana")
+    ticket_actions.release(rig.desk, ticket.id, by="ana")
     assert rig.resume(ticket, call("move", street="1 high st")).status == "needs_approval"
     assert "Begun and perhaps done" in rig.asked[-1]["messages"][1]["content"]
 

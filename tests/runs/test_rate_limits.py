@@ -7,10 +7,10 @@ from sqlmodel import select
 from testbed.model import Turn
 from testbed.web import Reply
 from tests.rig import outcome, replies
-from tickets import retry
+from tickets.agent.work import work_ticket
 from tickets.db.tables import Slot
 from tickets.domain.clock import after
-from tickets.runs.work import work_ticket
+from tickets.resilience import retry
 from tickets.services import open_services
 
 LIMITED = Reply(429, {"error": {"message": "Rate limit reached"}})

@@ -3,7 +3,8 @@ import pytest
 from testbed.model import call
 from testbed.web import Reply
 from tests.rig import TOOLS, outcome
-from tickets import intake, review
+from tickets import intake
+from tickets.operators import ticket_actions
 
 STRANGE = "Zxqv blorf wibble?"
 
@@ -61,7 +62,7 @@ def test_no_model_is_asked_if_it_is_turned_off_or_a_person_is_wanted(shop):
 
 def test_an_operators_change_of_type_becomes_an_example(shop):
     first = shop.run("inquiry", "Hello.", body=STRANGE)
-    review.change_type(shop.desk, first.id, "money_back", by="ana")
+    ticket_actions.change_type(shop.desk, first.id, "money_back", by="ana")
     assert shop.run("Hello.", body=STRANGE).type == "money_back"
 
 

@@ -14,12 +14,13 @@ from testbed.shops.woocommerce import FakeWooCommerce
 from testbed.web import Reply
 from tests.conftest import started
 from tests.rig import MEI, ledger, order, outcome, replies
+from tickets.actions import record
+from tickets.actions.reconcile import differences
 from tickets.db.tables import Refund
 from tickets.domain.clock import after
 from tickets.domain.errors import DatabaseDown, PermanentError
-from tickets.refunds import operate, record
-from tickets.refunds.reconcile import differences
-from tickets.shops.base import customer_order, customer_orders
+from tickets.integrations.shops.base import customer_order, customer_orders
+from tickets.operators import ledger_actions
 
 BACKENDS = {
     "rest": FakeShop,
@@ -301,7 +302,7 @@ def test_nor_is_one_that_staff_paid_while_the_goods_came_back(rig, backend):
     backend.orders["A1001"]["status"] = "delivered"
     ticket = rig.run(call("refund_order", order_id="A1001", reason="x", item_ids=["mug"]), "OK.")
     backend.staff_refunds("A1001", Decimal("20.00"))
-    operate.receive_return(rig.desk, ticket.refunds[0].id, by="ana")
+    ledger_actions.receive_return(rig.desk, ticket.refunds[0].id, by="ana")
     rig.sweep()
     assert (outcome(rig.ticket(ticket.id)), paid(backend)) == ("refund_failed", ["20.00"])
 

@@ -24,10 +24,10 @@ from tickets.domain.errors import (
     Refusal,
     TransientError,
 )
-from tickets.http import new_client
-from tickets.shops import shopify
-from tickets.shops.base import Payment, customer_order
-from tickets.shops.shopify import Shopify
+from tickets.integrations.http.client import new_client
+from tickets.integrations.shops import shopify
+from tickets.integrations.shops.base import Payment, customer_order
+from tickets.integrations.shops.shopify import Shopify
 
 
 @pytest.fixture
@@ -416,7 +416,7 @@ def test_an_order_is_not_cancelled_if_its_refund_cannot_be_made(run, open_shop):
 
 
 def test_lines_that_go_on_past_the_page_limit_are_an_error(run, open_shop, monkeypatch):
-    monkeypatch.setattr("tickets.http.MAX_PAGES", 1)
+    monkeypatch.setattr("tickets.integrations.http.client.MAX_PAGES", 1)
     _, shop = open_shop(order("L1", items=[item(f"s{n}", "1.00") for n in range(70)]))
     with pytest.raises(PermanentError, match="order L1 has over 1 pages"):
         run(shop.order("L1"))

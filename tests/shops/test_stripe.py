@@ -23,12 +23,12 @@ from tickets.domain.errors import (
     Refusal,
     TransientError,
 )
-from tickets.http import new_client
-from tickets.shops.base import Payment, ShopRefund
-from tickets.shops.file import FileShop
-from tickets.shops.rest import RestShop
-from tickets.shops.stripe import Stripe
-from tickets.shops.stripe.transport import API_VERSION
+from tickets.integrations.http.client import new_client
+from tickets.integrations.shops.base import Payment, ShopRefund
+from tickets.integrations.shops.file import FileShop
+from tickets.integrations.shops.rest import RestShop
+from tickets.integrations.shops.stripe import Stripe
+from tickets.integrations.shops.stripe.transport import API_VERSION
 
 
 class Till:
@@ -358,7 +358,7 @@ def test_a_blank_key_is_refused(till):
 
 
 def test_refunds_that_never_end_are_an_error(make, monkeypatch):
-    monkeypatch.setattr("tickets.http.MAX_PAGES", 3)
+    monkeypatch.setattr("tickets.integrations.http.client.MAX_PAGES", 3)
     till = make()
     row = {"object": "refund", "amount": 1, "currency": "usd", "status": "succeeded"}
     till.fake.intercept = lambda request: Reply(

@@ -17,9 +17,9 @@ from tickets.domain.errors import (
     Refusal,
     TransientError,
 )
-from tickets.http import new_client
-from tickets.shops.base import Payment, customer_order
-from tickets.shops.woocommerce import WooCommerce
+from tickets.integrations.http.client import new_client
+from tickets.integrations.shops.base import Payment, customer_order
+from tickets.integrations.shops.woocommerce import WooCommerce
 
 
 class Site:

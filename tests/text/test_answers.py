@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from tickets.text.answers import (
+from tickets.language.replies import (
     asks_customer,
     has_placeholder,
     is_raw_output,

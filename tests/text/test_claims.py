@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from tickets.text.claims import Claim, find_claims
-from tickets.text.sums import Sum
+from tickets.language.amounts import Sum
+from tickets.language.claims import Claim, find_claims
 
 
 def read(text: str) -> list[tuple[str, bool]]:

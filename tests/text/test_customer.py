@@ -2,13 +2,9 @@ import time
 
 import pytest
 
-from tickets.text.customer import (
-    consent,
-    is_bare_thanks,
-    is_chinese,
-    wants_person,
-)
-from tickets.text.topics import URGENT_TOPICS, find_topic
+from tickets.config.urgent_topics import URGENT_TOPICS
+from tickets.language.customer import consent, is_bare_thanks, is_chinese, wants_person
+from tickets.language.urgent_topics import find_topic
 
 ABOUT = ["A1002", "35.00"]
 

@@ -2,9 +2,9 @@ import pytest
 
 from testbed.model import call
 from tests.rig import outcome, replies
-from tickets import review
-from tickets.text.claims import find_claims
-from tickets.text.deeds import find_deed
+from tickets.language.action_claims import find_deed
+from tickets.language.claims import find_claims
+from tickets.operators import ticket_actions
 
 CHANGED = "I have changed your address to 1 Dock Road."
 
@@ -105,5 +105,7 @@ def test_an_escalation_does_not_carry_a_promise_of_goods(rig):
     ticket = rig.run(call("escalate", reason="Broken.", reply="Sorry. We will send a replacement."))
     assert replies(ticket)[0].startswith("Sorry.")
     assert (outcome(ticket), "replacement" in str(replies(ticket))) == ("agent_request", False)
-    review.release(rig.desk, ticket.id, "Tell them that we will send a replacement.", by="ana")
+    ticket_actions.release(
+        rig.desk, ticket.id, "Tell them that we will send a replacement.", by="ana"
+    )
     assert outcome(rig.resume(ticket, "We will send a replacement.")) == "resolved"

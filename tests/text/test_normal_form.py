@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tickets.domain.normal_form import normalised
-from tickets.files.cells import plain
-from tickets.knowledge.terms import _tokens
-from tickets.text.customer import fold, is_chinese
-from tickets.text.order_ids import find_order_ids
-from tickets.text.sums import find_sums
+from tickets.integrations.files.cells import plain
+from tickets.integrations.knowledge.terms import _tokens
+from tickets.language.amounts import find_sums
+from tickets.language.customer import fold, is_chinese
+from tickets.language.order_ids import find_order_ids
 
 
 @pytest.fixture

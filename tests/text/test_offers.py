@@ -1,6 +1,6 @@
 import pytest
 
-from tickets.text.offers import unfounded_offer
+from tickets.language.policy_claims import unfounded_offer
 
 READ = [
     "Personalised items cannot be returned. We take PayPal. We ship worldwide.",

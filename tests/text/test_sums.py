@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from tickets.text.sums import find_sums, mask_sums
+from tickets.language.amounts import find_sums, mask_sums
 
 
 @pytest.mark.parametrize(

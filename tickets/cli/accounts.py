@@ -22,27 +22,29 @@ Ceiling = Annotated[
 @operators_app.command()
 def add(name: str, role: Role = Role.OPERATOR, ceiling: Ceiling = None) -> None:
     """Add an operator. The password is asked for, or read from standard input."""
-    from tickets.accounts import manage
-    from tickets.cli.opening import operator_name, quiet_desk
+    from tickets.cli.context import operator_name, quiet_desk
+    from tickets.operators import accounts
 
     with quiet_desk() as desk:
         limit = amount_option("--ceiling", ceiling)
-        manage.save_operator(desk, name, role, limit, _password(), by=operator_name(), new=True)
+        accounts.save_operator(desk, name, role, limit, _password(), by=operator_name(), new=True)
     print(f"{name} can now sign in as {role}.")
 
 
 @operators_app.command()
 def password(name: str) -> None:
     """Give an operator a new password. It enables them, and ends their sessions."""
-    from tickets.accounts import manage
-    from tickets.cli.opening import operator_name, quiet_desk
+    from tickets.cli.context import operator_name, quiet_desk
+    from tickets.operators import accounts
 
     with quiet_desk() as desk:
-        found = next((a for a in manage.accounts(desk) if a.name == name.lower() and a.role), None)
+        found = next(
+            (a for a in accounts.accounts(desk) if a.name == name.lower() and a.role), None
+        )
         if found is None:
             raise InputError(f"There is no operator {name}.")
         role = Role(str(found.role))
-        manage.save_operator(desk, name, role, found.ceiling, _password(), by=operator_name())
+        accounts.save_operator(desk, name, role, found.ceiling, _password(), by=operator_name())
     print(f"{name} has a new password.")
 
 
@@ -53,23 +55,23 @@ def create(
     ceiling: Ceiling = None,
 ) -> None:
     """Print a new key. It cannot be shown again."""
-    from tickets.accounts import manage
-    from tickets.cli.opening import operator_name, quiet_desk
+    from tickets.cli.context import operator_name, quiet_desk
+    from tickets.operators import accounts
 
     with quiet_desk() as desk:
         limit = amount_option("--ceiling", ceiling)
-        print(manage.create_key(desk, name, scope, limit, by=operator_name()))
+        print(accounts.create_key(desk, name, scope, limit, by=operator_name()))
 
 
 @operators_app.command("disable")
 @keys_app.command("revoke")
 def disable(name: str) -> None:
     """Shut the operator or key of this name out at once."""
-    from tickets.accounts import manage
-    from tickets.cli.opening import operator_name, quiet_desk
+    from tickets.cli.context import operator_name, quiet_desk
+    from tickets.operators import accounts
 
     with quiet_desk() as desk:
-        manage.disable(desk, name, by=operator_name())
+        accounts.disable(desk, name, by=operator_name())
     print(f"{name} is shut out.")
 
 
@@ -77,9 +79,9 @@ def disable(name: str) -> None:
 @keys_app.command("list")
 def list_accounts(context: typer.Context) -> None:
     """List each name with its rights and ceiling, and whether it is active."""
-    from tickets.accounts import manage
+    from tickets.cli.context import quiet_desk
     from tickets.cli.display import out, table
-    from tickets.cli.opening import quiet_desk
+    from tickets.operators import accounts
 
     people = context.parent is not None and context.parent.info_name == "operators"
     with quiet_desk() as desk:
@@ -90,7 +92,7 @@ def list_accounts(context: typer.Context) -> None:
                 a.ceiling and f"{a.ceiling:.2f}",
                 "no" if a.disabled else "yes",
             ]
-            for a in manage.accounts(desk)
+            for a in accounts.accounts(desk)
             if bool(a.role) == people
         ]
     out.print(table(["Name", "Role" if people else "Scopes", "Ceiling", "Active"], rows))

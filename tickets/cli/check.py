@@ -7,23 +7,23 @@ from functools import partial
 
 import httpx2
 
+from tickets.agent.model_check import try_model
 from tickets.cli import display
+from tickets.cli.context import configured
 from tickets.cli.display import out
-from tickets.cli.opening import configured
 from tickets.config.environment import Environment
 from tickets.config.load import Config
 from tickets.db.database import Database
-from tickets.helpdesks.base import Helpdesk
-from tickets.helpdesks.connect import connect_helpdesks
-from tickets.http import new_client
-from tickets.jobs.broker import celery_app
-from tickets.knowledge.index import Knowledge
+from tickets.integrations.helpdesks.base import Helpdesk
+from tickets.integrations.helpdesks.connect import connect_helpdesks
+from tickets.integrations.http.client import new_client
+from tickets.integrations.knowledge.index import Knowledge
+from tickets.integrations.shops.connect import connect_shop
+from tickets.integrations.shops.file import FileShop
 from tickets.routing import Router
-from tickets.runs.model_check import try_model
-from tickets.shops.connect import connect_shop
-from tickets.shops.file import FileShop
-from tickets.toolbox.box import Toolbox
 from tickets.toolbox.load import load_tools
+from tickets.toolbox.registry import Toolbox
+from tickets.worker.broker import celery_app
 
 Trial = Callable[[], Awaitable[Sequence[str] | None]]
 """Raises what is wrong, and may return warnings."""

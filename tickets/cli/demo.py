@@ -8,8 +8,7 @@ from tempfile import TemporaryDirectory
 
 from pydantic import SecretStr
 
-from tickets import intake, review
-from tickets.accounts import manage
+from tickets import intake
 from tickets.cli import display
 from tickets.cli.display import out
 from tickets.cli.serve import listen, serve
@@ -19,11 +18,12 @@ from tickets.config.load import load_config
 from tickets.config.messages import SHIPPED
 from tickets.config.schema import Alerts
 from tickets.config.shops import FileShopConfig
-from tickets.desk import Desk
-from tickets.files.tickets import read_tickets
-from tickets.jobs.start import running_desk
+from tickets.integrations.files.tickets import read_tickets
 from tickets.logs import configure_logs
-from tickets.views import TicketView
+from tickets.operators import accounts, ticket_actions
+from tickets.queries.schemas import TicketView
+from tickets.state.desk import Desk
+from tickets.worker.start import running_desk
 
 
 def run_demo() -> None:
@@ -49,7 +49,7 @@ def run_demo() -> None:
 def _open_console(desk: Desk) -> None:
     with listen("127.0.0.1", 0) as listener, suppress(KeyboardInterrupt):
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        link = f"{address}/sign-in/link?token={manage.guest_link(desk, 'demo')}"
+        link = f"{address}/sign-in/link?token={accounts.guest_link(desk, 'demo')}"
         out.print(
             f"\nThe console is open until Ctrl-C. This link signs you in once:\n{link}",
             soft_wrap=True,
@@ -62,7 +62,7 @@ def _play_the_people(desk: Desk, tickets: list[TicketView]) -> None:
     if "operator" in asked:
         ticket, approval = asked["operator"]
         out.rule("The demo, as an operator, approves one refund")
-        review.decide(desk, approval.id, approve=True, by="demo")
+        ticket_actions.decide(desk, approval.id, approve=True, by="demo")
         _show(desk, {ticket.id: len(ticket.messages)})
     if "customer" in asked:
         ticket, _ = asked["customer"]

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tickets.config.load import Config
-from tickets.views import StepView, TicketView
+from tickets.queries.schemas import StepView, TicketView
 
 out = Console(highlight=False, markup=False, emoji=False)
 err = Console(highlight=False, markup=False, emoji=False, stderr=True, soft_wrap=True)

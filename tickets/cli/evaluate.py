@@ -11,20 +11,20 @@ from statistics import fmean
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from tickets import reading
 from tickets.cli import display
+from tickets.cli.context import configured, quiet_desk
 from tickets.cli.display import err, out, plain
-from tickets.cli.opening import configured, quiet_desk
 from tickets.config.document import suggest
 from tickets.config.environment import BUNDLED_CONFIG
 from tickets.config.load import Config
 from tickets.domain.errors import InputError
 from tickets.domain.money import spell_cost
-from tickets.evaluation import scores
-from tickets.evaluation.sandbox import open_workshop
-from tickets.evaluation.saving import as_scenario
-from tickets.evaluation.scenario import Scenario, load_scenarios
-from tickets.evaluation.trial import Trial, can_play, play
+from tickets.evaluation.scenarios import scores
+from tickets.evaluation.scenarios.from_ticket import as_scenario
+from tickets.evaluation.scenarios.run import Trial, can_play, play
+from tickets.evaluation.scenarios.sandbox import open_workshop
+from tickets.evaluation.scenarios.schema import Scenario, load_scenarios
+from tickets.queries import lists
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def evaluate(options: Options) -> int:
 
 def save_scenario(ticket_id: str) -> None:
     with quiet_desk() as desk:
-        ticket, steps = reading.ticket(desk, ticket_id), reading.steps(desk, ticket_id).items
+        ticket, steps = lists.ticket(desk, ticket_id), lists.steps(desk, ticket_id).items
     if ticket.erased_at:
         raise InputError(f"The ticket {ticket.id} has been erased, so it makes no scenario.")
     print(as_scenario(ticket, steps), end="")

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 import typer
 
-from tickets import forgetting
 from tickets.cli import display
+from tickets.cli.context import operator_name, quiet_desk
 from tickets.cli.display import err, out, some
-from tickets.cli.opening import operator_name, quiet_desk
-from tickets.db.compacting import compact
 from tickets.db.tables import Ticket
-from tickets.desk import Desk
+from tickets.db.vacuum import compact
 from tickets.domain.errors import DatabaseDown, InputError
 from tickets.domain.tickets import usable_address
+from tickets.privacy import retention
+from tickets.state.desk import Desk
 
 _ROWS_SHOWN = 30
 
@@ -22,7 +22,7 @@ def forget_customer(given: str, *, yes: bool) -> int:
     if not (email := usable_address(given)):
         raise InputError(f"{given!r} is not an e-mail address.")
     with quiet_desk() as desk:
-        tickets = forgetting.preview(desk, email)
+        tickets = retention.preview(desk, email)
         if not tickets:
             print("No ticket has this address, so nothing was erased.")
             return 0
@@ -30,7 +30,7 @@ def forget_customer(given: str, *, yes: bool) -> int:
         if not (yes or _agreed(len(tickets))):
             print("Nothing was erased.")
             return 1
-        count = forgetting.forget(desk, email, by=operator_name(), seen=None if yes else tickets)
+        count = retention.forget(desk, email, by=operator_name(), seen=None if yes else tickets)
         erased = some(count, "ticket")
         print(f"Erased {erased}. Backups, logs and other systems keep their own copies.")
         return _clear_files(desk)

@@ -58,7 +58,7 @@ def init(
     folder: Annotated[Path, Argument(metavar="DIR", help="Default: here.")] = Path(),
 ) -> None:
     """Write a config folder and an example tool."""
-    from tickets.cli.setup import write_starter
+    from tickets.cli.init import write_starter
 
     write_starter(folder)
 
@@ -231,27 +231,27 @@ def refunds(
 ) -> None:
     """List, export, reconcile and settle the ledger."""
     if context.invoked_subcommand is None:
-        from tickets.cli import ledger
+        from tickets.cli import refunds
 
         if reconcile:
-            raise typer.Exit(ledger.reconcile(as_json=as_json))
-        ledger.list_refunds(status, as_json=as_json, as_csv=as_csv)
+            raise typer.Exit(refunds.reconcile(as_json=as_json))
+        refunds.list_refunds(status, as_json=as_json, as_csv=as_csv)
 
 
 @refunds_app.command()
 def pause() -> None:
     """Send every refund to an operator, on every worker."""
-    from tickets.cli import ledger
+    from tickets.cli import refunds
 
-    ledger.set_paused(True)
+    refunds.set_paused(True)
 
 
 @refunds_app.command()
 def resume() -> None:
     """Allow automatic refunds again."""
-    from tickets.cli import ledger
+    from tickets.cli import refunds
 
-    ledger.set_paused(False)
+    refunds.set_paused(False)
 
 
 @refunds_app.command()
@@ -262,14 +262,14 @@ def settle(
     note: Annotated[str | None, Option(help="Kept with the refund.")] = None,
 ) -> None:
     """Say whether a refund that is to_pay, unknown or awaiting_return was paid."""
-    from tickets.cli import ledger
+    from tickets.cli import refunds
 
-    ledger.settle(refund, paid=paid, amount=amount, note=note)
+    refunds.settle(refund, paid=paid, amount=amount, note=note)
 
 
 @refunds_app.command()
 def received(refund: RefundId) -> None:
     """Say that returned goods have arrived, so that their refund is paid."""
-    from tickets.cli import ledger
+    from tickets.cli import refunds
 
-    ledger.receive(refund)
+    refunds.receive(refund)

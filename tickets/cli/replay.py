@@ -16,19 +16,19 @@ from sqlmodel import Session
 
 from tickets.cli import display
 from tickets.cli.display import out, plain, say, some
-from tickets.cli.repricing import print_repricing, repricing_json
+from tickets.cli.policy_backtest import print_repricing, repricing_json
 from tickets.cli.since import moment
 from tickets.config.environment import Environment
 from tickets.config.load import Config, load_config
 from tickets.db.database import Database
 from tickets.domain.errors import DatabaseDown, InputError
-from tickets.evaluation.departures import Difference
-from tickets.evaluation.exporting import export
-from tickets.evaluation.playback import RunReport
-from tickets.evaluation.recording import Recording, read_recording
-from tickets.evaluation.replay import replay
-from tickets.evaluation.repricing import reprice
-from tickets.http import new_client
+from tickets.evaluation.replay.diff import Difference
+from tickets.evaluation.replay.export_requests import export
+from tickets.evaluation.replay.policy_backtest import reprice
+from tickets.evaluation.replay.recording import Recording, read_recording
+from tickets.evaluation.replay.run import RunReport
+from tickets.evaluation.replay.ticket import replay
+from tickets.integrations.http.client import new_client
 from tickets.logs import configure_logs
 from tickets.toolbox.load import load_tools
 

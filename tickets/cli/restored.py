@@ -3,18 +3,18 @@
 import asyncio
 from collections.abc import Sequence
 
-from tickets import restoring
+from tickets.cli.context import operator_name, quiet_desk
 from tickets.cli.display import err, out, plain
-from tickets.cli.opening import operator_name, quiet_desk
 from tickets.db.tables import Ticket
-from tickets.desk import Desk
-from tickets.http import new_client
-from tickets.shops.connect import connect_shop
+from tickets.integrations.http.client import new_client
+from tickets.integrations.shops.connect import connect_shop
+from tickets.operators import after_restore
+from tickets.state.desk import Desk
 
 
 def make_safe() -> int:
     with quiet_desk() as desk:
-        held = restoring.hold_everything(desk, by=operator_name())
+        held = after_restore.hold_everything(desk, by=operator_name())
         out.print(f"Refunds are paused. Tickets held for an operator: {len(held)}.")
         return asyncio.run(_ask_shop(desk, held))
 
@@ -27,7 +27,7 @@ async def _ask_shop(desk: Desk, tickets: Sequence[Ticket]) -> int:
             out.print("This shop lists no refunds: check your own records before you pay one.")
             return 0
         for ticket in tickets:
-            notes, read = await restoring.ask_shop(desk, shop, ticket)
+            notes, read = await after_restore.ask_shop(desk, shop, ticket)
             for note in notes:
                 out.print(plain(f"Ticket {ticket.id}: {note}"), soft_wrap=True)
             if not read:

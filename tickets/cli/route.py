@@ -8,12 +8,12 @@ from pathlib import Path
 from rich.console import Console
 
 from tickets.cli import display
+from tickets.cli.context import configured
 from tickets.cli.display import err, out
-from tickets.cli.opening import configured
 from tickets.cli.run import read_files
-from tickets.files.layout import Layout, name_key
-from tickets.files.records import read_records
-from tickets.files.tickets import FIELDS
+from tickets.integrations.files.columns import Layout, name_key
+from tickets.integrations.files.records import read_records
+from tickets.integrations.files.tickets import FIELDS
 from tickets.routing import Route, Router, ticket_text
 from tickets.routing.scoring import Score, score
 

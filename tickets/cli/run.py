@@ -4,18 +4,19 @@ import logging
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from tickets import intake, reading
+from tickets import intake
 from tickets.cli import display
+from tickets.cli.context import configured, quiet_desk
 from tickets.cli.display import err, out
-from tickets.cli.opening import configured, quiet_desk
 from tickets.cli.waiting import views, wait_for
 from tickets.config.load import Config
-from tickets.desk import Desk
 from tickets.domain.errors import InputError
 from tickets.domain.tickets import NewTicket
-from tickets.files.mails import read_mail
-from tickets.files.tickets import read_tickets
-from tickets.jobs.start import running_desk
+from tickets.integrations.files.mails import read_mail
+from tickets.integrations.files.tickets import read_tickets
+from tickets.queries import lists
+from tickets.state.desk import Desk
+from tickets.worker.start import running_desk
 
 _ROWS_SHOWN = 30
 
@@ -47,8 +48,8 @@ def run_files(paths: Sequence[Path], *, as_json: bool, live: bool, columns: Sequ
 
 def show_ticket(ticket_id: str) -> None:
     with quiet_desk() as desk:
-        display.conversation(reading.ticket(desk, ticket_id))
-        out.print(display.steps(reading.steps(desk, ticket_id).items))
+        display.conversation(lists.ticket(desk, ticket_id))
+        out.print(display.steps(lists.steps(desk, ticket_id).items))
 
 
 def read_files(

@@ -8,12 +8,12 @@ import sys
 import uvicorn
 
 from tickets.cli import display
+from tickets.cli.context import configured
 from tickets.cli.display import err
-from tickets.cli.opening import configured
-from tickets.desk import Desk
 from tickets.domain.errors import InputError
-from tickets.jobs.runtime import settle
-from tickets.jobs.start import running_desk, worker_app
+from tickets.state.desk import Desk
+from tickets.worker.gc_and_loop import settle
+from tickets.worker.start import running_desk, worker_app
 
 
 def serve_api(host: str, port: int) -> None:

@@ -6,12 +6,12 @@ from itertools import islice
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from tickets import reading
 from tickets.cli.display import err
-from tickets.desk import Desk
 from tickets.domain.errors import DatabaseDown
 from tickets.domain.tickets import ACTIVE, Status
-from tickets.views import TicketView
+from tickets.queries import lists
+from tickets.queries.schemas import TicketView
+from tickets.state.desk import Desk
 
 _CHUNK = 500
 _POLL_SECONDS = 0.1
@@ -32,7 +32,7 @@ def wait_for(desk: Desk, ids: Sequence[str]) -> None:
         while pending:
             # Tickets finish roughly in order, so a poll costs the same for any length of file.
             try:
-                statuses = reading.statuses(desk, list(islice(pending, _CHUNK)))
+                statuses = lists.statuses(desk, list(islice(pending, _CHUNK)))
             except DatabaseDown:
                 statuses = {}
             for ticket_id, status in statuses.items():
@@ -55,4 +55,4 @@ def wait_for(desk: Desk, ids: Sequence[str]) -> None:
 
 def views(desk: Desk, ids: Sequence[str]) -> Iterator[TicketView]:
     for start in range(0, len(ids), _CHUNK):
-        yield from reading.tickets_by_id(desk, ids[start : start + _CHUNK])
+        yield from lists.tickets_by_id(desk, ids[start : start + _CHUNK])

@@ -15,8 +15,8 @@ from tickets.config.routing import RoutingConfig
 from tickets.config.shops import FileShopConfig, ShopConfig
 from tickets.config.shops.stripe import StripeConfig
 from tickets.config.tools import HttpToolConfig, McpServerConfig
+from tickets.config.urgent_topics import URGENT_TOPICS
 from tickets.domain.money import Amount, Currency
-from tickets.text.topics import URGENT_TOPICS
 
 Approver = Literal["operator", "customer"]
 

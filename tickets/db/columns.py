@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import sqlalchemy as sa
 
-from tickets.text.unicode import encodable
+from tickets.domain.unicode import encodable
 
 
 class Text(sa.TypeDecorator[str]):

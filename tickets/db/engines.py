@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from tickets.domain.errors import InputError
-from tickets.text.unicode import encodable_json
+from tickets.domain.unicode import encodable_json
 
 _CONNECTIONS = 8
 _WAIT_SECONDS = 30

@@ -13,13 +13,13 @@ from prometheus_client import (
     disable_created_metrics,
 )
 
-from tickets import journal
 from tickets.config.load import Config
 from tickets.db.tables import Step, Ticket
-from tickets.desk import Desk
 from tickets.domain.refunds import RefundStatus
 from tickets.domain.tickets import ACTIVE, Reason, Status
 from tickets.metrics import labels
+from tickets.state import journal
+from tickets.state.desk import Desk
 
 M = TypeVar("M", Counter, Histogram)
 

@@ -11,16 +11,16 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from sqlmodel import Session, case, col, func, select
 
-from tickets import ledger
 from tickets.config.load import Config
 from tickets.db.tables import Breaker, Connection, Conversation, Notice, Outgoing, Refund, Ticket
-from tickets.deadlines import NEEDS
-from tickets.desk import Desk
 from tickets.domain.clock import after, now
 from tickets.domain.refunds import OWNERS, RefundStatus
 from tickets.domain.tickets import ACTIVE, Status
-from tickets.finding import HOLDS_MONEY
 from tickets.metrics import labels
+from tickets.queries.search import HOLDS_MONEY
+from tickets.state import ledger
+from tickets.state.deadlines import NEEDS
+from tickets.state.desk import Desk
 
 # SQLite uses an index for "later than this", and not for "is not null".
 _EVER = datetime(1970, 1, 1, tzinfo=UTC)

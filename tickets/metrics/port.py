@@ -5,9 +5,9 @@ import errno
 import structlog
 from prometheus_client import start_http_server
 
-from tickets.desk import Desk
 from tickets.domain.errors import InputError
 from tickets.metrics.counters import count_steps
+from tickets.state.desk import Desk
 
 log = structlog.get_logger()
 

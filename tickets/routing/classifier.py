@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 
 import structlog
 
-from tickets.routing.words import Example, Words, features
+from tickets.routing.features import Example, Words, features
 
 if TYPE_CHECKING:
-    from tickets.routing.meaning import Embeddings
+    from tickets.routing.embeddings import Embeddings
 
 log = structlog.get_logger()
 
@@ -96,7 +96,7 @@ def _embeddings(folder: Path | None) -> "Embeddings | None":
             log.warning("routing.embeddings_unavailable", error="install deskhand[semantic]")
         return None
     try:
-        from tickets.routing.meaning import Embeddings
+        from tickets.routing.embeddings import Embeddings
 
         return Embeddings(folder)
     except Exception as error:  # No download or file, however broken, may stop tickets.

@@ -7,10 +7,10 @@ from functools import cached_property
 from tickets.config.load import Config
 from tickets.domain.errors import InputError
 from tickets.domain.tickets import NewTicket
-from tickets.files.tickets import read_tickets
+from tickets.integrations.files.tickets import read_tickets
 from tickets.routing.classifier import Classifier, Lessons, trained
+from tickets.routing.features import Example, has_subject, only_points
 from tickets.routing.linear import softmax
-from tickets.routing.words import Example, has_subject, only_points
 
 _READ_AT_MOST = 1000
 # In log-odds: the default type's head start, and the least score that is more than chance words.

@@ -3,7 +3,7 @@
 from typing import NoReturn, Protocol
 
 from tickets.domain.tickets import Reason
-from tickets.stops import Answer, Escalate, Reroute
+from tickets.state.run_outcomes import Answer, Escalate, Reroute
 from tickets.toolbox.api import ToolContext, tool
 
 NOTHING_FOUND = (

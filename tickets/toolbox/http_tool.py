@@ -14,9 +14,9 @@ from pydantic import AfterValidator, Field
 
 from tickets.config.tools import SLOT, Argument, HttpToolConfig, slots
 from tickets.domain.errors import PermanentError, Refusal
-from tickets.http import status_error, transport_error
+from tickets.integrations.http.client import status_error, transport_error
 from tickets.toolbox.api import Traits
-from tickets.toolbox.filling import CONTEXT, as_text, fill, identity, own_orders, scrubber
+from tickets.toolbox.placeholders import CONTEXT, as_text, fill, identity, own_orders, scrubber
 from tickets.toolbox.spec import BadArguments, Tool, typed_tool
 
 MAX_ANSWER_BYTES = 2**20

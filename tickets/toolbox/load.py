@@ -13,11 +13,11 @@ from tickets.config.document import Document, Place, suggest
 from tickets.config.environment import BUNDLED
 from tickets.config.load import Config
 from tickets.domain.errors import InputError
-from tickets.llm.output import TOOL_NAME
+from tickets.integrations.llm.output import TOOL_NAME
 from tickets.toolbox.api import MARK
-from tickets.toolbox.box import Toolbox
 from tickets.toolbox.builtin import ALWAYS_OFFERED, BUILT_IN
 from tickets.toolbox.http_tool import http_tool
+from tickets.toolbox.registry import Toolbox
 from tickets.toolbox.spec import Tool, describe
 
 
@@ -31,7 +31,7 @@ def load_tools(config: Config, client: httpx2.AsyncClient) -> Toolbox:
     tools |= {name: http_tool(name, each, client) for name, each in config.settings.tools.items()}
     servers = []
     for name, server in config.settings.mcp_servers.items():
-        from tickets.toolbox.mcp_server import McpServer  # Importing `mcp` is slow.
+        from tickets.toolbox.mcp.server import McpServer  # Importing `mcp` is slow.
 
         servers.append(McpServer(name, server, config.folder.resolve().parent))
     toolbox = Toolbox(tools, servers)

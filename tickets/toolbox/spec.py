@@ -10,7 +10,7 @@ from agents.function_schema import generate_func_documentation
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from tickets.llm.output import TOOL_NAME
+from tickets.integrations.llm.output import TOOL_NAME
 from tickets.toolbox.api import MARK, ToolContext, Traits
 
 

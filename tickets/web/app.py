@@ -8,30 +8,24 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 
-from tickets.desk import Desk
-from tickets.helpdesks.connect import connect_helpdesks
-from tickets.http import new_client
-from tickets.shops.connect import connect_shop
-from tickets.web import (
-    health_routes,
-    problems,
-    refund_routes,
-    review_routes,
-    ticket_routes,
-    webhook_routes,
-)
-from tickets.web.console import actions, admin, inbox, insight, pages, sign_in
+from tickets.integrations.helpdesks.connect import connect_helpdesks
+from tickets.integrations.http.client import new_client
+from tickets.integrations.shops.connect import connect_shop
+from tickets.state.desk import Desk
+from tickets.web import problems
+from tickets.web.api import health, operator, refunds, tickets, webhooks
+from tickets.web.console import actions, admin, inbox, pages, reports, sign_in
 from tickets.web.headers import strict_headers
 from tickets.web.limits import limit_size
 
 API = (
-    ticket_routes.router,
-    review_routes.router,
-    refund_routes.router,
-    webhook_routes.router,
-    health_routes.router,
+    tickets.router,
+    operator.router,
+    refunds.router,
+    webhooks.router,
+    health.router,
 )
-CONSOLE = (sign_in.router, inbox.router, actions.router, insight.router, admin.router)
+CONSOLE = (sign_in.router, inbox.router, actions.router, reports.router, admin.router)
 
 
 def create_app(desk: Desk, api_key: str | None) -> FastAPI:

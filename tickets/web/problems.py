@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from tickets.domain import errors
-from tickets.text.unicode import encodable
+from tickets.domain.unicode import encodable
 
 MEDIA_TYPE = "application/problem+json"
 STATUSES: dict[type[Exception], int] = {

@@ -7,22 +7,23 @@ from typing import Annotated
 from anyio import from_thread
 from fastapi import APIRouter, Depends, Request, Response
 
-from tickets import finding, intake, reading, review
+from tickets import intake
 from tickets.db.tables import Refund
 from tickets.domain.errors import NotFound
 from tickets.domain.money import Amount
 from tickets.domain.refunds import Proposal
 from tickets.domain.tickets import PLAYGROUND, Body, Note, Reason
-from tickets.finding import Word
-from tickets.refunds import operate
-from tickets.refunds.by_hand import Cautions, HandRefund, refund_by_hand
-from tickets.shops.base import Shop
-from tickets.web.access import Id, TheDesk, TheShop
+from tickets.integrations.shops.base import Shop
+from tickets.operators import ledger_actions, ticket_actions
+from tickets.operators.manual_refund import Cautions, HandRefund, refund_by_hand
+from tickets.queries import lists, search
+from tickets.queries.search import Word
+from tickets.web.api.access import Id, TheDesk, TheShop
+from tickets.web.console.confirmations import Question, ask, lost_by_resolving
 from tickets.web.console.forms import Posted
 from tickets.web.console.inbox import TheView, show_ticket
 from tickets.web.console.pages import go
-from tickets.web.console.questions import Question, ask, lost_by_resolving
-from tickets.web.console.visitor import Actor, Approver
+from tickets.web.console.session import Actor, Approver
 from tickets.web.problems import STATUSES
 
 router = APIRouter()
@@ -47,7 +48,7 @@ class _Action:
         return revision
 
     def ask_before_resolving(self, *, sending: bool) -> None:
-        ticket = reading.ticket(self.desk, self.id)
+        ticket = lists.ticket(self.desk, self.id)
         if ticket.revision == self.seen:  # Otherwise it is refused, and says who got there first.
             lost = lost_by_resolving(ticket, self.form("body", str | None), sending=sending)
             yes = "Send and resolve anyway" if sending else "Resolve anyway"
@@ -69,8 +70,8 @@ class _Action:
             return self.again(STATUSES[type(error)], error=str(error))
         here, query = f"/tickets/{self.id}", self.view.query
         wanted = self.view.filters
-        if move_on and wanted.needs_person and not reading.ticket(self.desk, self.id).simulated:
-            rows = reading.queue(self.desk, wanted, limit=20, cursor=self.view.cursor).rows
+        if move_on and wanted.needs_person and not lists.ticket(self.desk, self.id).simulated:
+            rows = lists.queue(self.desk, wanted, limit=20, cursor=self.view.cursor).rows
             mine = (None, self.request.state.who.name)
             following = next((r for r in rows if r.id != self.id and r.assignee in mine), None)
             return go(
@@ -84,17 +85,17 @@ Action = Annotated[_Action, Depends()]
 
 @router.post("/tickets/{id}/claim")
 def claim(who: Actor, a: Action) -> Response:
-    return a.do(lambda: review.claim(a.desk, a.id, by=who.name, seen=a.seen, force=True))
+    return a.do(lambda: ticket_actions.claim(a.desk, a.id, by=who.name, seen=a.seen, force=True))
 
 
 @router.post("/tickets/{id}/forget-profile")
 def forget_profile(who: Actor, a: Action) -> Response:
-    return a.do(lambda: review.forget_profile(a.desk, a.id, by=who.name), "forget")
+    return a.do(lambda: ticket_actions.forget_profile(a.desk, a.id, by=who.name), "forget")
 
 
 @router.post("/tickets/{id}/unclaim")
 def unclaim(who: Actor, a: Action) -> Response:
-    return a.do(lambda: review.unclaim(a.desk, a.id, by=who.name, seen=a.seen))
+    return a.do(lambda: ticket_actions.unclaim(a.desk, a.id, by=who.name, seen=a.seen))
 
 
 @router.post("/tickets/{id}/reply")
@@ -105,34 +106,38 @@ def reply(who: Actor, a: Action) -> Response:
         body = a.form("body", Body)
         if close:
             a.ask_before_resolving(sending=True)
-        review.reply(a.desk, a.id, body, by=who.name, seen=a.seen, close=close)
+        ticket_actions.reply(a.desk, a.id, body, by=who.name, seen=a.seen, close=close)
 
     return a.do(work, "resolve" if close else "reply", move_on=close)
 
 
 @router.post("/tickets/{id}/note")
 def note(who: Actor, a: Action) -> Response:
-    return a.do(lambda: review.add_note(a.desk, a.id, a.form("note", Body), by=who.name))
+    return a.do(lambda: ticket_actions.add_note(a.desk, a.id, a.form("note", Body), by=who.name))
 
 
 @router.post("/tickets/{id}/resolve")
 def resolve(who: Actor, a: Action) -> Response:
     def work() -> None:
         a.ask_before_resolving(sending=False)
-        review.resolve(a.desk, a.id, by=who.name, seen=a.seen)
+        ticket_actions.resolve(a.desk, a.id, by=who.name, seen=a.seen)
 
     return a.do(work, "resolve", move_on=True)
 
 
 @router.post("/tickets/{id}/type")
 def change_type(who: Actor, a: Action) -> Response:
-    return a.do(lambda: review.change_type(a.desk, a.id, a.form("type"), by=who.name, seen=a.seen))
+    return a.do(
+        lambda: ticket_actions.change_type(a.desk, a.id, a.form("type"), by=who.name, seen=a.seen)
+    )
 
 
 @router.post("/tickets/{id}/release")
 def release(who: Actor, a: Action) -> Response:
     def work() -> None:
-        review.release(a.desk, a.id, a.form("instruction", Note | None), by=who.name, seen=a.seen)
+        ticket_actions.release(
+            a.desk, a.id, a.form("instruction", Note | None), by=who.name, seen=a.seen
+        )
 
     return a.do(work, "release", move_on=True)
 
@@ -142,7 +147,7 @@ def approve(who: Approver, a: Action) -> Response:
     draft = "draft" in a.form.data
 
     def work() -> None:
-        review.decide(
+        ticket_actions.decide(
             a.desk,
             a.form("approval", Word),
             approve=True,
@@ -160,7 +165,9 @@ def approve(who: Approver, a: Action) -> Response:
 def reject(who: Approver, a: Action) -> Response:
     def work() -> None:
         note = a.form("why", Note | None)
-        review.decide(a.desk, a.form("approval", Word), approve=False, by=who.name, note=note)
+        ticket_actions.decide(
+            a.desk, a.form("approval", Word), approve=False, by=who.name, note=note
+        )
 
     # After discarding a draft, the operator has the reply to write.
     return a.do(work, "reject", move_on="why" in a.form.data)
@@ -193,7 +200,7 @@ def settle(who: Approver, a: Action) -> Response:
             ask(
                 a.form, Question("Settle this refund as not paid?", "Settle as not paid", _NOT_PAID)
             )
-        operate.settle(a.desk, a.form("refund", Word), paid=paid, amount=amount, by=who.name)
+        ledger_actions.settle(a.desk, a.form("refund", Word), paid=paid, amount=amount, by=who.name)
 
     return a.do(work, "saved")
 
@@ -201,7 +208,9 @@ def settle(who: Approver, a: Action) -> Response:
 @router.post("/tickets/{id}/received")
 def receive_return(who: Approver, a: Action, shop: TheShop) -> Response:
     def work() -> str:
-        return _reserved(operate.receive_return(a.desk, a.form("refund", Word), by=who.name), shop)
+        return _reserved(
+            ledger_actions.receive_return(a.desk, a.form("refund", Word), by=who.name), shop
+        )
 
     return a.do(work)
 
@@ -209,7 +218,7 @@ def receive_return(who: Approver, a: Action, shop: TheShop) -> Response:
 @router.post("/tickets/{id}/as-customer")
 def write_as_customer(_: Actor, a: Action) -> Response:
     def work() -> None:
-        if reading.ticket(a.desk, a.id).source != PLAYGROUND:
+        if lists.ticket(a.desk, a.id).source != PLAYGROUND:
             raise NotFound("Only in the playground can an operator write as the customer.")
         intake.add_message(a.desk, a.id, a.form("message", Body), source=PLAYGROUND)
 
@@ -219,10 +228,10 @@ def write_as_customer(_: Actor, a: Action) -> Response:
 @router.post("/release")
 def release_many(who: Actor, desk: TheDesk, view: TheView, form: Posted) -> Response:
     """The page lists its tickets. A reason alone means all that wait with it, as in the API."""
-    ids = form.many("id", list[Word]) or finding.escalated_for(
-        desk, form("reason", Reason), review.MAX_AT_ONCE
+    ids = form.many("id", list[Word]) or search.escalated_for(
+        desk, form("reason", Reason), ticket_actions.MAX_AT_ONCE
     )
-    count = len(review.release_many(desk, ids, by=who.name))
+    count = len(ticket_actions.release_many(desk, ids, by=who.name))
     done = "release_many" if count == len(ids) else "release_some"
     return go("/", view.query, done=done, count=str(count), shown=str(len(ids)))
 

@@ -5,16 +5,16 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from tickets import reading
-from tickets.accounts import manage
-from tickets.desk import Desk
 from tickets.domain.money import Amount
 from tickets.domain.rights import Right, Role
-from tickets.finding import Word
-from tickets.web.access import Serial, TheDesk
+from tickets.operators import accounts
+from tickets.queries import lists
+from tickets.queries.search import Word
+from tickets.state.desk import Desk
+from tickets.web.api.access import Serial, TheDesk
 from tickets.web.console.forms import Form, Posted
 from tickets.web.console.pages import go, render
-from tickets.web.console.visitor import Admin
+from tickets.web.console.session import Admin
 from tickets.web.problems import STATUSES
 
 router = APIRouter()
@@ -28,7 +28,7 @@ def team_page(request: Request, desk: TheDesk, _: Admin) -> Response:
 @router.post("/team/operator")
 def save_operator(request: Request, who: Admin, desk: TheDesk, form: Posted) -> Response:
     def work() -> None:
-        manage.save_operator(
+        accounts.save_operator(
             desk,
             form("name", Word),
             form("role", Role),
@@ -46,19 +46,19 @@ def save_operator(request: Request, who: Admin, desk: TheDesk, form: Posted) -> 
 def create_key(request: Request, who: Admin, desk: TheDesk, form: Posted) -> Response:
     def work() -> str:
         scopes, ceiling = form.many("scope", list[Right]), form("ceiling", Amount | None)
-        return manage.create_key(desk, form("name", Word), scopes, ceiling, by=who.name)
+        return accounts.create_key(desk, form("name", Word), scopes, ceiling, by=who.name)
 
     return _do(request, desk, form, work)
 
 
 @router.post("/team/disable")
 def disable(request: Request, who: Admin, desk: TheDesk, form: Posted) -> Response:
-    return _do(request, desk, form, lambda: manage.disable(desk, form("name", Word), by=who.name))
+    return _do(request, desk, form, lambda: accounts.disable(desk, form("name", Word), by=who.name))
 
 
 @router.get("/audit")
 def audit_page(request: Request, desk: TheDesk, _: Admin, cursor: Serial = None) -> Response:
-    return render(request, "audit", page=reading.audit(desk, limit=100, cursor=cursor))
+    return render(request, "audit", page=lists.audit(desk, limit=100, cursor=cursor))
 
 
 def _do(request: Request, desk: Desk, form: Form, work: Callable[[], str | None]) -> Response:
@@ -70,6 +70,6 @@ def _do(request: Request, desk: Desk, form: Form, work: Callable[[], str | None]
 
 
 def _team(request: Request, desk: Desk, status: int = 200, **values: Any) -> Response:
-    lists = {"accounts": manage.accounts(desk), "roles": list(Role), "rights": list(Right)}
+    lists = {"accounts": accounts.accounts(desk), "roles": list(Role), "rights": list(Right)}
     blank: dict[str, Any] = {"new_key": None, "kept": {}}
-    return render(request, "team", status, standing=manage.standing, **lists | blank | values)
+    return render(request, "team", status, standing=accounts.standing, **lists | blank | values)

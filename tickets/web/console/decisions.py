@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from tickets.approvals import action_key
 from tickets.domain.money import spell
 from tickets.domain.refunds import spell_refund
-from tickets.views import ApprovalView, StepView, TicketView
+from tickets.queries.schemas import ApprovalView, StepView, TicketView
+from tickets.state.approvals import action_key
 from tickets.web.console.wording import request
 
 _ON_REQUESTS = {

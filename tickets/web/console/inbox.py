@@ -7,17 +7,19 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
-from tickets import deadlines, finding, reading, review
-from tickets.desk import Desk
 from tickets.domain.clock import new_id
 from tickets.domain.errors import PermanentError, TransientError
 from tickets.domain.rights import Right
 from tickets.domain.tickets import PLAYGROUND, Status
-from tickets.shops.base import customer_orders
-from tickets.web.access import Id, TheDesk, TheShop
+from tickets.integrations.shops.base import customer_orders
+from tickets.operators import ticket_actions
+from tickets.queries import lists, search
+from tickets.state import deadlines
+from tickets.state.desk import Desk
+from tickets.web.api.access import Id, TheDesk, TheShop
 from tickets.web.console.pages import render
+from tickets.web.console.session import Reader
 from tickets.web.console.timeline import timeline, trouble
-from tickets.web.console.visitor import Reader
 
 router = APIRouter()
 
@@ -25,14 +27,14 @@ PAGE = 40
 _ORDERS_SHOWN = 10
 
 
-class View(finding.Filters):
+class View(search.Filters):
     """What the queue shows. It is all in the URL, and opens on what needs a person."""
 
     all: bool = False
-    cursor: finding.Word | None = None
+    cursor: search.Word | None = None
 
     @property
-    def filters(self) -> finding.Filters:
+    def filters(self) -> search.Filters:
         everything = self.all or self.figure or self.q or self.status
         return self.model_copy(update={"needs_person": not everything})
 
@@ -67,7 +69,7 @@ async def orders_part(
     request: Request, id: Id, desk: TheDesk, shop: TheShop, _: Reader
 ) -> Response:
     """Loaded apart from the ticket, which a slow shop then cannot hold up."""
-    ticket = await run_in_threadpool(reading.ticket, desk, id)
+    ticket = await run_in_threadpool(lists.ticket, desk, id)
     try:
         orders, failure = await customer_orders(shop, ticket.customer.email), None
     except (TransientError, PermanentError) as error:
@@ -79,19 +81,19 @@ async def orders_part(
 def show_ticket(
     request: Request, desk: Desk, view: View, ticket_id: str, status: int = 200, **values: Any
 ) -> Response:
-    ticket = reading.ticket(desk, ticket_id)
+    ticket = lists.ticket(desk, ticket_id)
     if ticket.unread and Right.ACT in request.state.who.rights:
-        review.mark_read(desk, ticket_id)
-    earlier, refunds = reading.history(desk, ticket)
+        ticket_actions.mark_read(desk, ticket_id)
+    earlier, refunds = lists.history(desk, ticket)
     remembers = any(kind.memory.profile for kind in desk.config.types.values())
     page = {
         "ticket": ticket,
         "playground": ticket.source == PLAYGROUND,
-        "story": timeline(ticket, reading.steps(desk, ticket_id).items),
+        "story": timeline(ticket, lists.steps(desk, ticket_id).items),
         "trouble": trouble,
-        "left": reading.left_to_refund(desk, ticket_id),
+        "left": lists.left_to_refund(desk, ticket_id),
         "earlier": earlier,
-        "profile": reading.profile(desk, ticket_id) if remembers else [],
+        "profile": lists.profile(desk, ticket_id) if remembers else [],
         "customer_refunds": refunds,
         "key": new_id(),
         "kept": {},
@@ -103,7 +105,7 @@ def _queue(desk: Desk, view: View) -> dict[str, Any]:
     return {
         "view": view,
         "query": view.query,
-        "queue": reading.queue(desk, view.filters, limit=PAGE, cursor=view.cursor),
+        "queue": lists.queue(desk, view.filters, limit=PAGE, cursor=view.cursor),
         "statuses": list(Status),
         "needs": deadlines.NEEDS,
     }

@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tickets.domain.money import exact, spell, spell_cost
 from tickets.web.console import wording
-from tickets.web.console.visitor import csrf_token
+from tickets.web.console.session import csrf_token
 from tickets.web.problems import Problem
 
 FOLDER = Path(__file__).parent

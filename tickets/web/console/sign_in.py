@@ -4,13 +4,13 @@ import re
 
 from fastapi import APIRouter, Request, Response
 
-from tickets.accounts import credentials, manage
-from tickets.desk import Desk
 from tickets.domain.errors import Forbidden, Throttled
-from tickets.web.access import TheDesk
+from tickets.operators import accounts, credentials
+from tickets.state.desk import Desk
+from tickets.web.api.access import TheDesk
 from tickets.web.console.forms import Posted
 from tickets.web.console.pages import go, render
-from tickets.web.console.visitor import COOKIE, Reader, refuse_other_sites
+from tickets.web.console.session import COOKIE, Reader, refuse_other_sites
 from tickets.web.problems import STATUSES
 
 router = APIRouter()
@@ -20,7 +20,7 @@ _OUR_PAGE = re.compile(r"/[a-z][\w/?&=%+.*-]*", re.ASCII)
 
 @router.get("/sign-in")
 def sign_in_page(request: Request, desk: TheDesk, next: str = "") -> Response:
-    nobody = not any(account.role for account in manage.accounts(desk))
+    nobody = not any(account.role for account in accounts.accounts(desk))
     return render(request, "sign_in", next=next, name="", nobody=nobody)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from tickets.finding import NOT_OPERATORS
-from tickets.views import MessageView, StepView, TicketView
+from tickets.queries.schemas import MessageView, StepView, TicketView
+from tickets.queries.search import NOT_OPERATORS
 from tickets.web.console.decisions import Decision, decision
 
 # What a reader follows stands in the open. The agent's work between is folded.

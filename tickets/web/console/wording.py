@@ -7,7 +7,7 @@ from decimal import Decimal
 from tickets.domain.calls import spell_call
 from tickets.domain.clock import now
 from tickets.domain.refunds import spell_refund
-from tickets.views import ApprovalView
+from tickets.queries.schemas import ApprovalView
 
 _LABELS = {
     "approval": "Approval",

@@ -1,1 +1,0 @@
-"""Operators and API keys: who exists, and how they prove it."""

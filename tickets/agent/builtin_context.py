@@ -1,0 +1,56 @@
+"""The context of deskhand's own tools, which reach further than a user's."""
+
+import asyncio
+from dataclasses import asdict
+from datetime import timedelta
+
+from sqlmodel import Session
+
+from tickets.agent.tool_context import CallContext
+from tickets.db.tables import Ticket
+from tickets.domain.clock import now
+from tickets.domain.errors import Refusal
+from tickets.language.dates import parse_when
+from tickets.state import journal, messaging
+from tickets.toolbox.builtin import NOTHING_FOUND
+
+_FURTHEST = timedelta(days=60)
+_MOST_FOLLOW_UPS = 5
+_QUESTION_CHARS = 300
+_MAY_MISS = (
+    "These only share words with the question. If none answers it, say that you do not know."
+)
+
+
+class DeskContext(CallContext):
+    async def search_docs(self, query: str) -> object:
+        passages = await asyncio.to_thread(self._run.services.knowledge.search, query)
+        if passages:
+            return {"sections": [asdict(passage) for passage in passages], "note": _MAY_MISS}
+        data = {"question": " ".join(query.split())[:_QUESTION_CHARS]}
+        await self._own(self._run.record(None, "gap", "search_docs", data))
+        return NOTHING_FOUND
+
+    async def follow_up(self, when: str, note: str) -> str:
+        return await self._own(self._run.lease.write(lambda s, t: self._set(s, t, when, note)))
+
+    def _set(self, session: Session, ticket: Ticket, when: str, note: str) -> str:
+        if when.strip().lower() == "never":
+            ticket.follow_at = ticket.follow_note = None
+            return "No follow-up is set now."
+        config = self._run.services.desk.config
+        here = now().astimezone(config.settings.timezone)
+        moment = parse_when(when[:100], here)
+        if moment is None or not here < moment <= here + _FURTHEST:
+            raise Refusal(
+                f"It is {here:%Y-%m-%d %H:%M} now, and `when` must be within the next "
+                f'{_FURTHEST.days} days. Call again with "tomorrow", "in 3 days" or a date.'
+            )
+        done = sum(step.kind == "follow_up" for step in journal.steps(session, ticket.id))
+        if done >= _MOST_FOLLOW_UPS:
+            raise Refusal(f"This ticket has had {done} follow-ups. Call escalate instead.")
+        ticket.follow_at, ticket.follow_note = moment, note[:1000]
+        return (
+            f"You will be woken on {messaging.local_time(config, moment)}. "
+            "Promise nothing: tell the customer only that you will check again then."
+        )

@@ -1,0 +1,183 @@
+"""Storing how a run ended: the status and the customer's message, in one transaction."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+from sqlmodel import Session
+
+from tickets.config.load import Config
+from tickets.db.tables import Approval, Ticket
+from tickets.domain.calls import fingerprint
+from tickets.domain.clock import now
+from tickets.domain.money import spell
+from tickets.domain.refunds import Proposal
+from tickets.domain.tickets import AGENT, Reason, Status
+from tickets.state import (
+    approvals,
+    drafts,
+    escalation,
+    journal,
+    ledger,
+    lifecycle,
+    messaging,
+    open_requests,
+    outbox,
+)
+from tickets.state.desk import Desk
+from tickets.state.run_outcomes import Answer, Escalate, Later, Park, Requeue, Reroute, Stop
+
+
+def conclude(session: Session, desk: Desk, ticket: Ticket, stop: Stop) -> None:
+    ticket.revise(AGENT)
+    if isinstance(stop, Escalate) and _may_restart(session, desk, ticket, stop):
+        journal.record(session, ticket, "restart", stop.reason, {"detail": stop.detail})
+        _again(session, desk, ticket)
+    elif isinstance(stop, Reroute):
+        ticket.type = stop.type
+        journal.record(
+            session, ticket, "route", stop.type, {"source": "agent", "reason": stop.reason}
+        )
+        _again(session, desk, ticket)
+    elif isinstance(stop, Requeue):
+        _again(session, desk, ticket)
+    elif isinstance(stop, Escalate):
+        _escalate(session, desk, ticket, stop)
+    elif isinstance(stop, Later):
+        _later(session, desk, ticket, stop)
+    elif isinstance(stop, Answer) and not ticket.stale:
+        _answer(session, desk, ticket, stop)
+    elif isinstance(stop, Park) and not ticket.stale:
+        _park(session, desk, ticket, stop.approval)
+    else:
+        if isinstance(stop, Park) and stop.approval.is_request:
+            _store(session, ticket, stop.approval)  # The next run may not think of it again.
+        journal.record(session, ticket, "superseded", "new_message")
+        escalation.end_run(session, ticket, "customer")
+        lifecycle.move(session, desk, ticket, Status.QUEUED, desk.settings.worker.burst_seconds)
+
+
+def _may_restart(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> bool:
+    kind = desk.config.types.get(str(ticket.type))
+    wanted = stop.reason == Reason.STUCK and kind is not None and kind.restart_when_stuck
+    return wanted and journal.restart(journal.steps(session, ticket.id)) is None
+
+
+def _again(session: Session, desk: Desk, ticket: Ticket) -> None:
+    escalation.end_run(session, ticket, "deskhand")
+    lifecycle.move(session, desk, ticket, Status.QUEUED)
+
+
+def _escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> None:
+    """A refund that the run was still trying for has now not been made."""
+    if stop.reason == Reason.OPERATOR:
+        escalation.end_run(session, ticket, "deskhand")
+        if open_requests.put_back(session, desk, ticket):
+            return
+    steps = [step for step in journal.steps(session, ticket.id) if step.run_id == ticket.run_id]
+    calls = [step.data for step in steps if step.kind == "tool"]
+    if calls and calls[-1].get("refunds") and calls[-1]["outcome"] == "failed":
+        reserved = (row.id for row in ledger.of_ticket(session, ticket.id))
+        ticket.unpaid |= not any(str(ticket.run_id) in key for key in reserved)
+    escalation.escalate(session, desk, ticket, stop)
+
+
+def _answer(session: Session, desk: Desk, ticket: Ticket, answer: Answer) -> None:
+    journal.record(session, ticket, "reply", "question" if answer.waits else "answer")
+    escalation.end_run(session, ticket, "deskhand")
+    ticket.instruction = None
+    if ticket.follow_at is None:
+        ticket.follow_note = None
+    elif ticket.follow_at > now():
+        when = messaging.local_time(desk.config, ticket.follow_at)
+        promise = desk.config.message(ticket.language, "follow_up", when=when)
+        answer = replace(answer, text=f"{answer.text}\n\n{promise}")
+    if desk.config.drafts(ticket.type):
+        drafts.hold(session, desk, ticket, answer)
+    else:
+        parts = [answer.text]
+        if open_requests.set_aside(session, ticket):
+            parts.append(messaging.passed_on(desk.config, ticket, "under_review"))
+            ticket.unpaid = False
+        messaging.say(session, desk.config, ticket, "\n\n".join(parts))
+        drafts.rest(session, desk, ticket, waits=answer.waits)
+
+
+def _later(session: Session, desk: Desk, ticket: Ticket, stop: Later) -> None:
+    delays = desk.settings.retries.later_seconds
+    if ticket.retries >= len(delays):
+        _escalate(session, desk, ticket, Escalate(stop.reason, stop.detail))
+        return
+    if ticket.retries == 0:
+        text = desk.config.message(ticket.language, "try_later")
+        messaging.say(session, desk.config, ticket, text)
+    delay = 0 if ticket.urgent else max(delays[ticket.retries], stop.not_before)
+    ticket.retries += 1
+    lifecycle.move(session, desk, ticket, Status.RETRYING, delay)
+
+
+def _park(session: Session, desk: Desk, ticket: Ticket, approval: Approval) -> None:
+    if approval.approver == "customer" and (older := open_requests.set_aside(session, ticket)):
+        _ask_no_more(session, desk, ticket, approval, older)
+        return
+    _store(session, ticket, approval)
+    if approval.amount is not None:
+        ticket.unpaid = False  # The message says as much.
+    messaging.say(session, desk.config, ticket, _wording(desk.config, ticket, approval))
+    if approval.approver == "operator":
+        reasons = "".join(f"\n- {reason}" for reason in approval.reasons)
+        note = f"deskhand needs an approval for {approvals.describe(approval)}.{reasons}"
+        outbox.request(session, desk, ticket, note)
+    status = Status.WAITING if approval.approver == "customer" else Status.NEEDS_APPROVAL
+    lifecycle.move(session, desk, ticket, status)
+
+
+def _store(session: Session, ticket: Ticket, approval: Approval) -> None:
+    """It takes the place, in the queue too, of the requests that it stands for."""
+    older = open_requests.set_aside(session, ticket)
+    if approval.amount is None:
+        same = fingerprint(approval.tool, approval.arguments)
+        replaced = [old for old in older if fingerprint(old.tool, old.arguments) == same]
+    else:
+        new = Proposal.model_validate(approval.arguments)
+        replaced = open_requests.replaced_by(older, new, for_operator=True)
+    other = {approvals.describe(old) for old in replaced} - {approvals.describe(approval)}
+    approval.reasons += [f"It replaces the request for {what}." for what in sorted(other)]
+    open_requests.close(replaced)
+    waited = (old.queued_at for old in replaced if old.status != "expired")
+    approval.queued_at = min(waited, default=approval.queued_at)
+    session.add(approval)
+    details = {
+        "approval_id": approval.id,
+        "approver": approval.approver,
+        "reasons": approval.reasons,
+    }
+    journal.record(session, ticket, "approval", "pending", details)
+
+
+def _ask_no_more(
+    session: Session, desk: Desk, ticket: Ticket, question: Approval, older: list[Approval]
+) -> None:
+    """To wait for the customer's answer would keep an open request out of the queue."""
+    wanted = approvals.describe(question)
+    if wanted not in map(approvals.describe, older):
+        detail = f"The agent would ask the customer about {wanted}, but an earlier request is open."
+        _escalate(session, desk, ticket, Escalate(Reason.AGENT_REQUEST, detail))
+        return
+    journal.record(session, ticket, "superseded", "open_request")
+    escalation.end_run(session, ticket, "deskhand")
+    open_requests.put_back(session, desk, ticket)
+    text = messaging.passed_on(desk.config, ticket, "under_review")
+    messaging.say(session, desk.config, ticket, text)
+
+
+def _wording(config: Config, ticket: Ticket, approval: Approval) -> str:
+    arguments, language = approval.arguments, ticket.language
+    if approval.approver == "operator":
+        return messaging.passed_on(config, ticket, "under_review")
+    if approval.amount is None:
+        given = ", ".join(f"{k}: {value}" for k, value in arguments.items() if value is not None)
+        action = approval.tool.replace("_", " ") + (f" ({given})" if given else "")
+        return config.message(language, "confirm_action", action=action)
+    name = "confirm_cancel" if arguments["cancel"] else "confirm_refund"
+    amount = spell(Decimal(arguments["amount"]), arguments["currency"])
+    return config.message(language, name, order=arguments["order_id"], amount=amount)

@@ -1,0 +1,78 @@
+"""The conversation as the model is given it: a profile, a summary, and the recent messages."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from sqlmodel import Session
+
+from tickets.config.load import Config
+from tickets.config.schema import TicketType
+from tickets.db.tables import Message, Step, Ticket
+from tickets.domain.calls import spell_call
+from tickets.domain.unicode import shortened
+from tickets.integrations.llm.notes import from_customer, note, recalled
+from tickets.state import customer_history, journal
+
+_ORDERS_RECALLED = 20
+_FACTS = 6
+_FACT_CHARS = 1_000
+_REQUEST_MESSAGES = 4
+
+
+def profile(
+    session: Session, kind: TicketType, ticket: Ticket, steps: Sequence[Step]
+) -> Iterator[dict[str, str]]:
+    """Read it in the transaction that stores it, or an erasure might miss the copy."""
+    wanted = kind.memory.profile and not journal.restart(steps)
+    if wanted and (lines := customer_history.of(session, ticket)):
+        yield recalled(customer_history.TITLE, "\n".join(lines))
+
+
+def history(
+    config: Config,
+    ticket: Ticket,
+    messages: Sequence[Message],
+    steps: Sequence[Step],
+    named_orders: Sequence[str],
+) -> Iterator[dict[str, str]]:
+    signature = config.message(ticket.language, "signature")
+    recent = [m for m in messages if m.id > (ticket.summary_upto or 0)]
+    if restart := journal.restart(steps):
+        written = [message for message in messages if message.author == "customer"]
+        request = {written[0].id, *(message.id for message in written[-_REQUEST_MESSAGES:])}
+        yield from _spoken(ticket, messages[0], [m for m in written if m.id in request], signature)
+        if facts := list(_facts(steps, restart))[-_FACTS:]:
+            yield recalled("What the tools have returned", "\n".join(facts))
+        yield note("An earlier try went in circles. Take the next step now, or call escalate.")
+        return
+    if ticket.summary:
+        orders = ", ".join(named_orders[-_ORDERS_RECALLED:]) or "none"
+        yield recalled(
+            "The start of this conversation", f"{ticket.summary}\nOrders named: {orders}"
+        )
+    yield from _spoken(ticket, messages[0], recent, signature)
+
+
+def _facts(steps: Sequence[Step], restart: Step) -> Iterator[str]:
+    results = {
+        spell_call(s.name, s.data["arguments"]): json.dumps(s.data["result"], ensure_ascii=False)
+        for s in steps
+        if (s.run_id, s.kind) == (restart.run_id, "tool") and s.data["outcome"] in ("ok", "refused")
+    }
+    return (shortened(f"{call}: {result}", _FACT_CHARS) for call, result in results.items())
+
+
+def _spoken(
+    ticket: Ticket, first: Message, messages: Sequence[Message], signature: str
+) -> Iterator[dict[str, str]]:
+    for message in messages:
+        if message.delivery == "failed":
+            continue
+        if message.author != "customer":
+            yield {"role": "assistant", "content": message.body.removesuffix(signature).strip()}
+        elif message is first and ticket.subject and ticket.subject != message.body:
+            yield from_customer(f"{ticket.subject}\n\n{message.body}")
+        else:
+            yield from_customer(message.body)
+        if message.attachments and message.author == "customer":
+            yield note(f"They attached {len(message.attachments)} file(s), which you cannot open.")

@@ -1,0 +1,152 @@
+"""The `ToolContext` of one call."""
+
+import asyncio
+from collections.abc import Coroutine, Sequence
+from decimal import Decimal
+from hashlib import sha256
+from typing import Any, TypeVar
+
+from tickets.actions.propose import Request, propose
+from tickets.agent.run import Run
+from tickets.config.schema import Approver
+from tickets.domain.calls import fingerprint
+from tickets.domain.errors import Refusal
+from tickets.domain.money import exact
+from tickets.domain.orders import CustomerOrder, LedgerEntry, Order, order_key
+from tickets.domain.refunds import Proposal, RefundResult
+from tickets.domain.tickets import Customer
+from tickets.integrations.shops.base import customer_order, customer_orders, not_found
+from tickets.state import approvals, ledger
+from tickets.state.run_outcomes import Park
+
+T = TypeVar("T")
+
+UNVERIFIED = "This customer's identity is not verified, so their orders cannot be shown."
+
+
+class CallContext:
+    def __init__(self, run: Run, position: str, tool: str, approval: Approver | None) -> None:
+        self._run, self._position, self._tool, self._approval = run, position, tool, approval
+        self._loop = asyncio.get_running_loop()
+        self._tasks: list[asyncio.Task[Any]] = []
+        self._closed = False
+        self._paying = asyncio.Lock()
+        self.seen: list[dict[str, Any]] = []
+        """The orders that the tool read, for checking the reply."""
+        self.proposals: dict[str, Proposal] = {}
+        """By a label made from what each asks for: a tool that is run again may skip some."""
+        self.held: list[str] = []
+        """The labels of those that wait for an approval."""
+        self.reserved = 0
+
+    @property
+    def customer(self) -> Customer:
+        return self._run.lease.ticket.customer
+
+    @property
+    def idempotency_key(self) -> str:
+        return approvals.action_key(self._run.lease.ticket.run_id, self._position)
+
+    async def order(self, order_id: str) -> CustomerOrder:
+        found = await self._own(self._read(order_id))
+        if not found:
+            raise not_found(self._run.services.shop)
+        return found[0]
+
+    async def orders(self) -> list[CustomerOrder]:
+        return await self._own(self._read(None))
+
+    async def refund(
+        self,
+        order_id: str,
+        reason: str,
+        amount: Decimal | None = None,
+        item_ids: Sequence[str] | None = None,
+        *,
+        cancel: bool = False,
+    ) -> RefundResult:
+        proposal = Proposal(
+            order_id=order_id,
+            reason=reason,
+            amount=amount,
+            item_ids=tuple(item_ids or ()),
+            cancel=cancel,
+        )
+        digest = sha256(fingerprint("", proposal.model_dump()).encode()).hexdigest()[:8]
+        label = digest + "r" * sum(other.startswith(digest) for other in self.proposals)
+        self.proposals[label] = proposal
+        return await self._own(self._first_try(label, proposal))
+
+    def wait(self, call: Coroutine[Any, Any, T]) -> T:
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:
+            return asyncio.run_coroutine_threadsafe(call, self._loop).result()
+        call.close()
+        raise RuntimeError("context.wait would block an async tool for ever. Use await.")
+
+    async def propose(self, label: str, proposal: Proposal, *, held: bool = False) -> RefundResult:
+        run = self._run
+        request = Request(
+            key=f"{self.idempotency_key}_{label}",
+            proposal=proposal,
+            tool=self._tool,
+            approval=self._approval,
+            by_rules=run.steps[self._position.partition(".")[0]].name == "rules",
+            named_sums=run.briefing.named_sums,
+            named_orders=run.briefing.named_orders,
+            conditional=run.briefing.conditional,
+            woken=run.briefing.woken,
+            held=held,
+        )
+        return await propose(run.services, run.caller, request)
+
+    async def close(self) -> None:
+        """Wait for calls in flight, then raise what ended the run, even if the tool caught it."""
+        self._closed = True
+        for result in await asyncio.gather(*self._tasks, return_exceptions=True):
+            if isinstance(result, BaseException) and not isinstance(result, Refusal):
+                raise result
+
+    async def _own(self, call: Coroutine[Any, Any, T]) -> T:
+        """Run a call as a task of ours, which cancelling the tool does not cut short."""
+        if self._closed:
+            call.close()
+            raise RuntimeError("This tool call has ended.")
+        self._tasks.append(task := asyncio.create_task(call))
+        return await asyncio.shield(task)
+
+    async def _first_try(self, label: str, proposal: Proposal) -> RefundResult:
+        try:
+            async with self._paying:
+                result = await self.propose(label, proposal)
+        except Park:
+            self.held.append(label)
+            message = "Not done yet: it waits for approval."
+            return RefundResult(status="held", order_id=proposal.order_id, message=message)
+        self.reserved += 1
+        return result
+
+    async def _read(self, order_id: str | None) -> list[CustomerOrder]:
+        run, customer = self._run, self.customer
+        if not run.lease.ticket.sees_orders:
+            raise Refusal(UNVERIFIED)
+
+        async def attempt() -> list[Order]:
+            async with run.caller.in_time():
+                if order_id is None:
+                    return await customer_orders(run.services.shop, customer.email)
+                order = await customer_order(run.services.shop, customer.email, order_id)
+                return [order] if order else []
+
+        orders = await run.caller.call("shop", attempt)
+        keys = [order_key(order.id) for order in orders]
+        ours: dict[str, list[LedgerEntry]] = {key: [] for key in keys}
+        for row in await run.lease.read(lambda s, ticket: ledger.on_orders(s, ticket, keys)):
+            amount = exact(row.amount, row.currency)
+            ours[row.order_key].append(
+                LedgerEntry(amount=amount, status=row.status, cancel=row.cancel)
+            )
+        kept = {"id", "status", "refunded", "currency", "items"}
+        self.seen += [order.model_dump(include=kept) for order in orders]
+        return [CustomerOrder(**dict(o), refunds=tuple(ours[order_key(o.id)])) for o in orders]

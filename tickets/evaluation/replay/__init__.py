@@ -1,0 +1,1 @@
+"""Running past tickets and refund proposals again, with no effects."""

@@ -1,0 +1,148 @@
+"""A ticket's model requests, rebuilt by the engine and the adapters that first made them."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import httpx2
+from agents import ModelResponse, ModelSettings
+
+from tickets.agent.loop import run_agent
+from tickets.agent.model_call import Prompt, addressed, digest
+from tickets.agent.run import Run
+from tickets.config.load import Config
+from tickets.config.models import ModelConfig
+from tickets.config.schema import Limits, Settings
+from tickets.db.tables import Step
+from tickets.domain.errors import PermanentError
+from tickets.evaluation.replay.recording import RecordedRun, Recording
+from tickets.evaluation.replay.run import Prompter
+from tickets.evaluation.replay.sandbox import RecordEnds, Stage, open_stage
+from tickets.integrations.llm import output
+from tickets.integrations.llm.hosted import ask, hosted_model
+from tickets.integrations.llm.notes import from_customer
+
+Fidelity = Literal["exact", "differs", "unchecked", "missing"]
+
+
+@dataclass(frozen=True)
+class Exported:
+    name: str
+    fidelity: Fidelity
+    api: str | None = None
+    url: str | None = None
+    body: bytes = b""
+
+
+@dataclass(kw_only=True)
+class _Prompting(Run):
+    """A resumed run that has every result and no turn, and so shows what each turn is asked."""
+
+    recorded: RecordedRun
+    wanted: int
+    prompts: list[Prompt]
+
+    async def answer(
+        self, instructions: str | None, history: Any, settings: ModelSettings, tools: Any, **_: Any
+    ) -> ModelResponse:
+        self.prompts.append(Prompt(instructions, history, settings, tools))
+        if len(self.prompts) == self.wanted:
+            raise RecordEnds
+        return output.as_response([])
+
+    async def record(self, position: str | None, *_: Any, **__: Any) -> Step:
+        if position not in self.recorded.at:
+            raise RecordEnds
+        step = self.steps[position] = self.recorded.at[position]
+        return step
+
+
+async def export(recording: Recording, config: Config) -> list[Exported]:
+    """In the order of sending. `config` only fills in for what the journal does not say."""
+    found: list[Exported] = []
+    runs = {run.start.id: run for run in recording.runs}
+    with open_stage(recording) as stage:
+        for step in recording.steps:
+            if step.id in runs:
+                found += await _of_run(stage, runs[step.id], config)
+            elif step.kind in ("route", "summary") and (sent := step.data.get("request")):
+                prompt = Prompt(
+                    sent["instructions"], [from_customer(sent["text"])], ModelSettings(), []
+                )
+                found.append(await _rebuild(config, step.kind, sent, prompt))
+            elif step.kind in ("route", "summary") and step.input_tokens:
+                found.append(Exported(step.kind, "missing"))
+    return found
+
+
+async def _of_run(stage: Stage, run: RecordedRun, config: Config) -> list[Exported]:
+    was, wanted = run.briefing, []
+    for step in run.turns:
+        name = step.data.get("fallback", was.model)
+        sent = step.data.get("request") or _guess(run, config, name, step.name)
+        wanted.append((f"run{run.number}-turn{step.position}", sent, step.name == "rules"))
+    last = [step for step in run.steps if step.position or step.kind == "failure"][-1]
+    if last.kind == "failure" and last.name.startswith("model:"):
+        sent = _guess(run, config, last.name.removeprefix("model:"), None)
+        wanted.append((f"run{run.number}-unanswered", sent, False))
+    prompts = await _prompts(stage, run, config, len(wanted)) if wanted else []
+    return [
+        await _rebuild(config, name, sent, prompts[index])
+        if sent and index < len(prompts)
+        else Exported(name, "missing")
+        for index, (name, sent, by_rules) in enumerate(wanted)
+        if not by_rules
+    ]
+
+
+def _guess(run: RecordedRun, config: Config, name: str, label: str | None) -> dict[str, Any] | None:
+    model = config.models.get(name)
+    if model is None or model.protocol == "rules":
+        return None
+    source = run.briefing if name == run.briefing.model else model
+    settings = ModelSettings(temperature=source.temperature, max_tokens=source.max_tokens)
+    return addressed(model, settings) | {"name": label or model.name}
+
+
+async def _prompts(stage: Stage, run: RecordedRun, config: Config, wanted: int) -> list[Prompt]:
+    limits = Limits(tokens_per_ticket=None)
+    bare = Settings(models={run.briefing.model: ModelConfig()}, limits=limits)
+    steps = {at: step for at, step in run.at.items() if step.kind != "model"}
+    prompter = Prompter()
+    async with _client([]) as http:
+        services = stage.services(replace(config, settings=bare, types={}), http, {}, prompter)
+        lease = stage.rewind(services.desk, run)
+        prompting = _Prompting(services, lease, steps, recorded=run, wanted=wanted, prompts=[])
+        prompter.answer = prompting.answer
+        with suppress(RecordEnds):
+            await run_agent(prompting)
+    return prompting.prompts
+
+
+async def _rebuild(config: Config, name: str, sent: dict[str, Any], prompt: Prompt) -> Exported:
+    where = {key: sent.get(key) for key in ("api", "name", "base_url", "reasoning_effort")}
+    settings = ModelSettings(temperature=sent["temperature"], max_tokens=sent["max_tokens"])
+    # It may hold a key, so the journal has only its digest.
+    extras = {addressed(m, settings)["extra_body"]: m.extra_body for m in config.models.values()}
+    extra = extras.get(sent.get("extra_body"), {})
+    model = ModelConfig.model_validate({**where, "api_key": "none", "extra_body": extra})
+    caught: list[httpx2.Request] = []
+    async with _client(caught) as http:
+        adapter = hosted_model(model, http)
+        with suppress(PermanentError):
+            await ask(adapter, *prompt._replace(settings=settings))
+    [request] = caught
+    fidelity: Fidelity = "unchecked"
+    if "digest" in sent:
+        fidelity = "exact" if digest(request.content) == sent["digest"] else "differs"
+    return Exported(name, fidelity, sent["api"], str(request.url), request.content)
+
+
+def _client(caught: list[httpx2.Request]) -> httpx2.AsyncClient:
+    """It keeps what it is given, and sends nothing."""
+
+    def catch(request: httpx2.Request) -> httpx2.Response:
+        caught.append(request)
+        return httpx2.Response(400, json={})
+
+    return httpx2.AsyncClient(transport=httpx2.MockTransport(catch), trust_env=False)

@@ -1,0 +1,217 @@
+"""What another config would have done with past refund proposals. It only reads the database."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from decimal import Decimal
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from sqlmodel import Session, col, select
+
+from tickets.actions.refund_policy import Judgement
+from tickets.config.load import Config
+from tickets.db.tables import Approval, Refund, Step, Ticket
+from tickets.domain.calls import fingerprint
+from tickets.domain.errors import InputError
+from tickets.domain.orders import mailbox, order_key
+from tickets.domain.refunds import RefundStatus
+from tickets.evaluation.replay.policy_verdict import Fate, Ruling, recorded, rejudged
+from tickets.state import journal
+from tickets.toolbox.spec import Tool
+
+_DAY = timedelta(days=1)
+_BATCH = 1_000
+
+
+@dataclass(slots=True)
+class Total:
+    count: int = 0
+    amount: Decimal = Decimal(0)
+
+    def add(self, amount: Decimal) -> None:
+        self.count, self.amount = self.count + 1, self.amount + amount
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    ticket_id: str
+    order_id: str
+    currency: str
+    before: Ruling
+    after: Ruling
+    operator: str | None
+    """What became of the approval, if an operator was asked."""
+
+    @property
+    def overrules(self) -> bool:
+        return self.operator == "rejected" and self.after.fate.pays
+
+
+@dataclass
+class Repricing:
+    """Totals are by currency and fate."""
+
+    before: dict[tuple[str, Fate], Total] = field(default_factory=lambda: defaultdict(Total))
+    after: dict[tuple[str, Fate], Total] = field(default_factory=lambda: defaultdict(Total))
+    held: dict[tuple[str, str], Total] = field(default_factory=lambda: defaultdict(Total))
+    """What operators did with those that were held, by currency and the approval's status."""
+    changes: list[Change] = field(default_factory=list)
+    unrecorded: int = 0
+    """Proposals that were paid or held, and erased or stored without their facts."""
+
+    @property
+    def proposals(self) -> int:
+        return sum(total.count for total in self.before.values())
+
+
+class _Row(NamedTuple):
+    at: datetime
+    email: str
+    amount: Decimal
+    currency: str
+    failed: bool
+    approved: bool
+
+
+class _Budgets:
+    """What was reserved in the last 24 hours, for the shop and by customer."""
+
+    def __init__(self, currency: str) -> None:
+        self._currency = currency
+        self._recent: deque[tuple[datetime, str, Decimal]] = deque()
+        self._by_email: dict[str, Decimal] = defaultdict(Decimal)
+        self._shop = Decimal(0)
+
+    def spend(self, at: datetime, email: str, amount: Decimal, currency: str) -> None:
+        if currency == self._currency:
+            self._recent.append((at, email, amount))
+            self._by_email[email] += amount
+            self._shop += amount
+
+    def used(self, at: datetime, email: str) -> tuple[Decimal, Decimal]:
+        while self._recent and self._recent[0][0] <= at - _DAY:
+            _, whose, amount = self._recent.popleft()
+            self._shop -= amount
+            self._by_email[whose] -= amount
+            if not self._by_email[whose]:
+                del self._by_email[whose]
+        return self._by_email.get(email, Decimal(0)), self._shop
+
+
+def reprice(
+    session: Session, config: Config, tools: Mapping[str, Tool], since: datetime
+) -> Repricing:
+    rows, (asked, gated) = _ledger(session, since - _DAY), _approvals(session, since)
+    counted, keys = _counted(session, since, rows, asked)
+    unasked = (key for key, row in rows.items() if row.at >= since and not row.approved)
+    result = Repricing(unrecorded=len({*unasked, *asked} - keys))
+    budgets, waiting = _Budgets(config.settings.refunds.currency), deque(rows)
+    # Rows that the new policy would not have led to, or would have made itself.
+    replaced: set[str] = set()
+    # By order: what the new policy pays, and the recorded facts know nothing of.
+    extra: dict[str, Decimal] = {}
+    for step_id, ticket_id, data in _proposals(session, since):
+        if step_id not in counted:
+            continue
+        judgement = Judgement.model_validate(data)
+        facts, key, order = judgement.facts, judgement.key, judgement.facts.order
+        email, row = mailbox(str(facts.customer.email)), rows.get(key)
+        while waiting and rows[waiting[0]].at < facts.now:
+            other = rows[other_key := waiting.popleft()]
+            if not (other.failed or other_key in replaced):
+                budgets.spend(other.at, other.email, other.amount, other.currency)
+        customer_day, shop_day = budgets.used(facts.now, email)
+        left = facts.left - extra.get(order_key(order.id), 0)
+        facts = replace(facts, customer_day=customer_day, shop_day=shop_day, left=left)
+        before = recorded(judgement)
+        after = rejudged(judgement, facts, config, tools, gated=key.rpartition("_")[0] in gated)
+        if row and not (row.approved and after.fate == Fate.HELD):
+            replaced.add(key)
+        if after.fate.pays and not (row and row.failed):
+            budgets.spend(facts.now, email, after.amount, order.currency)
+            if not (row or before.fate.pays):
+                extra[order_key(order.id)] = extra.get(order_key(order.id), 0) + after.amount
+        result.before[order.currency, before.fate].add(before.amount)
+        result.after[order.currency, after.fate].add(after.amount)
+        if before.fate == Fate.HELD:
+            result.held[order.currency, asked.get(key) or "void"].add(before.amount)
+        if after.differs(before):
+            change = Change(ticket_id, order.id, order.currency, before, after, asked.get(key))
+            result.changes.append(change)
+    return result
+
+
+def moves(result: Repricing) -> Counter[tuple[Fate, Fate]]:
+    return Counter((change.before.fate, change.after.fate) for change in result.changes)
+
+
+def _proposals(session: Session, since: datetime) -> Iterator[tuple[int, str, dict[str, Any]]]:
+    query = (
+        select(Step.id, Step.ticket_id, Step.data, Step.version)
+        .join(Ticket)
+        .where(Step.kind == "proposal", Step.created_at >= since, ~col(Ticket.simulated))
+        .where(col(Ticket.erased_at).is_(None))
+        .order_by(col(Step.created_at))
+    )
+    for step_id, ticket_id, data, version in session.exec(
+        query.execution_options(yield_per=_BATCH)
+    ):
+        if version > journal.VERSION:
+            raise InputError(f"The ticket {ticket_id} was journalled by a newer deskhand.")
+        yield step_id, ticket_id, dict(data)
+
+
+def _counted(
+    session: Session, since: datetime, rows: Mapping[str, _Row], asked: Mapping[str, str | None]
+) -> tuple[set[int], set[str]]:
+    """The steps that count, and every proposal's key.
+
+    A request counts once, at its last judgement, until it is paid or rejected: a run that gave
+    way to a new message leaves the same request to the next.
+    """
+    latest: dict[bytes, tuple[int, str]] = {}
+    counted, keys = set(), set()
+    for step_id, ticket_id, data in _proposals(session, since):
+        request = sha256(fingerprint(ticket_id, data["proposal"]).encode()).digest()[:12]
+        if request in latest:
+            earlier, key = latest[request]
+            if key == data["key"] or not (key in rows or asked.get(key) == "rejected"):
+                counted.discard(earlier)
+        latest[request] = step_id, data["key"]
+        counted.add(step_id)
+        keys.add(data["key"])
+    return counted, keys
+
+
+def _ledger(session: Session, since: datetime) -> dict[str, _Row]:
+    query = select(Refund).where(Refund.created_at >= since, ~col(Refund.simulated))
+    query = query.order_by(col(Refund.created_at)).execution_options(yield_per=_BATCH)
+    return {
+        row.id: _Row(
+            row.created_at,
+            mailbox(row.email),
+            row.amount,
+            row.currency,
+            failed=row.status == RefundStatus.FAILED,
+            approved=row.approved_by is not None,
+        )
+        for row in session.exec(query)
+    }
+
+
+def _approvals(session: Session, since: datetime) -> tuple[dict[str, str | None], set[str]]:
+    """The operator's answer, if any, to each held refund; and the calls approved as a whole."""
+    query = select(Approval.action, Approval.approver, Approval.status, col(Approval.amount))
+    query = query.join(Ticket).where(~col(Ticket.simulated))
+    asked: dict[str, str | None] = {}
+    gated = set()
+    for action, approver, status, amount in session.exec(query.where(Approval.created_at >= since)):
+        if amount is None:
+            gated.add(action)
+        elif approver == "operator":
+            asked[action] = status
+        else:
+            asked.setdefault(action, None)
+    return asked, gated

@@ -1,0 +1,80 @@
+"""A refund proposal on record, put through another config."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from enum import StrEnum
+
+from tickets.actions import refund_policy
+from tickets.actions.refund_policy import Facts, Judgement, Verdict
+from tickets.config.load import Config
+from tickets.domain.money import spell
+from tickets.toolbox.spec import Tool
+
+
+class Fate(StrEnum):
+    PAID = "paid"
+    ON_RETURN = "paid_on_return"
+    HELD = "held"
+    UNCONFIRMED = "held_for_customer"
+    REFUSED = "refused"
+
+    @property
+    def pays(self) -> bool:
+        return self in (Fate.PAID, Fate.ON_RETURN)
+
+    @property
+    def words(self) -> str:
+        return self.replace("_", " ")
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    fate: Fate
+    amount: Decimal
+    """For a refusal, what was asked for, or zero if that cannot be told."""
+    reasons: tuple[str, ...] = ()
+
+    def differs(self, other: "Ruling") -> bool:
+        return self.fate != other.fate or (self.fate.pays and self.amount != other.amount)
+
+    def spelled(self, currency: str) -> str:
+        amount = f" {spell(self.amount, currency)}" if self.amount else ""
+        return " ".join((f"{self.fate.words}{amount}.", *self.reasons))
+
+
+def recorded(judgement: Judgement) -> Ruling:
+    return _ruling(judgement, judgement.verdict, confirm=judgement.confirm)
+
+
+def rejudged(
+    judgement: Judgement, facts: Facts, config: Config, tools: Mapping[str, Tool], *, gated: bool
+) -> Ruling:
+    """`gated` says that the call itself had an approval before it proposed anything."""
+    kind = config.types.get(str(judgement.type))
+    use = next((use for use in kind.tools if use.name == judgement.tool), None) if kind else None
+    if use is None:
+        lacks = f"has no tool {judgement.tool}" if kind else "is not in the config"
+        verdict = Verdict("refuse", (f"The type {judgement.type} {lacks}.",))
+        return _ruling(judgement, verdict, confirm=False)
+    approval = None if gated and not tools[use.name].traits.refunds else use.approval
+    facts = replace(facts, always_ask=approval == "operator" or config.drafts(judgement.type))
+    proposal, agreed = judgement.proposal, judgement.agreed
+    if agreed is not None and approval == "customer":
+        proposal = proposal.model_copy(update={"amount": agreed})
+    confirm = approval == "customer" and facts.customer.verified and agreed is None
+    verdict = refund_policy.judge(proposal, facts, config.settings.refunds)
+    return _ruling(judgement, verdict, confirm=confirm)
+
+
+def _ruling(judgement: Judgement, verdict: Verdict, *, confirm: bool) -> Ruling:
+    if verdict.decision == "refuse":
+        asked = judgement.verdict.amount or judgement.proposal.amount or Decimal(0)
+        # A model may ask for any number, and one absurd sum would drown the totals.
+        sane = 0 < asked <= judgement.facts.order.total
+        return Ruling(Fate.REFUSED, asked if sane else Decimal(0), verdict.reasons)
+    if confirm:
+        return Ruling(Fate.UNCONFIRMED, verdict.amount, ("The customer must confirm it.",))
+    if verdict.decision == "ask":
+        return Ruling(Fate.HELD, verdict.amount, verdict.reasons)
+    return Ruling(Fate.ON_RETURN if verdict.return_first else Fate.PAID, verdict.amount)

@@ -1,0 +1,145 @@
+"""Where a recorded run is played again: a throwaway database, set back to the run's own time."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar, cast
+
+import httpx2
+from agents import Model
+from sqlmodel import Session, SQLModel, delete
+
+from tickets.config.load import Config
+from tickets.db.database import Database
+from tickets.db.tables import Message, Refund, Step, Ticket
+from tickets.domain.clock import after
+from tickets.domain.tickets import Status
+from tickets.evaluation.replay.recording import RecordedRun, Recording
+from tickets.integrations.llm.notes import IN_CHINESE
+from tickets.integrations.shops.memory import MemoryShop
+from tickets.services import Services
+from tickets.state.desk import Desk
+from tickets.state.lease import Lease
+from tickets.toolbox.builtin import ENDINGS
+from tickets.toolbox.registry import Toolbox
+from tickets.toolbox.spec import Tool
+
+Row = TypeVar("Row", bound=SQLModel)
+
+_YEAR = 365 * 86_400
+
+
+class RecordEnds(Exception):
+    """The run asks for a step that the journal does not have."""
+
+
+def copied(row: Row, **changes: Any) -> Row:
+    return type(row)(**{**row.model_dump(), **changes})
+
+
+@dataclass
+class Stage:
+    recording: Recording
+    db: Database
+    _reached: int = 0
+
+    def services(
+        self, config: Config, http: httpx2.AsyncClient, tools: Mapping[str, Tool], model: Model
+    ) -> Services:
+        """With no shop, helpdesk or tool function in them, and one model under every name."""
+        desk, unused = Desk(config, self.db), cast(Any, None)
+        return Services(
+            desk=desk,
+            http=http,
+            shop=MemoryShop(()),
+            helpdesks={},
+            tools=Toolbox({name: _hollow(tool) for name, tool in tools.items()}),
+            models=dict.fromkeys(config.models, model),
+            router=unused,
+            knowledge=unused,
+        )
+
+    def rewind(self, desk: Desk, run: RecordedRun) -> Lease:
+        """Put the ticket back as it was when a run began."""
+        recording, start = self.recording, run.start
+        chinese = any(IN_CHINESE in item["content"] for item in run.briefing.told)
+        ticket = copied(
+            recording.ticket,
+            status=Status.RUNNING,
+            type=run.briefing.type,
+            language="zh" if chinese else "en",
+            run_id=start.run_id,
+            run_heard=recording.ticket.heard,
+            lease="replay",
+            due_at=after(_YEAR),
+            tokens=0,
+            cost=Decimal(0),
+            follow_at=None,
+            follow_note=None,
+        )
+        earlier = [step for step in recording.steps if step.id < start.id]
+        for step in earlier:
+            ticket.tokens += step.input_tokens + step.output_tokens
+            ticket.cost += step.cost
+            _follow(ticket, step)
+            if _lets_go(step):
+                ticket.tokens, ticket.cost, ticket.follow_at = 0, Decimal(0), None
+        with self.db.write() as session:
+            for table in (Step, Message, Refund):
+                session.exec(delete(table))
+            for other in recording.refund_tickets:
+                session.merge(copied(other))
+            ticket = session.merge(ticket)
+            session.flush()
+            session.add_all(map(copied, earlier))
+            first, *rest = recording.messages
+            said = (first, *(m for m in rest if m.created_at <= start.created_at))
+            session.add_all(map(copied, said))
+            self._reached = 0
+            self.advance(session, ticket, start)
+        return Lease(desk, ticket)
+
+    def advance(self, session: Session, ticket: Ticket, to: Step) -> None:
+        """Bring the ledger and the follow-up, which replies are checked against, up to a step."""
+        _follow(ticket, to)
+        for step in self.recording.refund_steps:
+            row = self.recording.refunds.get(step.data["refund_id"])
+            if row and self._reached < step.id <= to.id:
+                status = "failed" if step.name == "not_sent" else step.name
+                amount = Decimal(step.data.get("amount", row.amount))
+                session.merge(copied(row, status=status, amount=amount))
+        self._reached = max(self._reached, to.id)
+
+
+@contextmanager
+def open_stage(recording: Recording) -> Iterator[Stage]:
+    with (
+        TemporaryDirectory(prefix="deskhand-replay-") as folder,
+        closing(Database(f"sqlite:///{folder}/state.db")) as db,
+    ):
+        with db.write() as session:
+            SQLModel.metadata.create_all(session.connection())
+        yield Stage(recording, db)
+
+
+def _hollow(tool: Tool) -> Tool:
+    async def nothing(**_: object) -> str:
+        return ""
+
+    return tool if tool.function in ENDINGS else replace(tool, function=nothing)
+
+
+def _lets_go(step: Step) -> bool:
+    """An escalated ticket runs again only after an operator has let go of it."""
+    by_operator = step.kind == "operator" and step.name.endswith(("resolve", "release"))
+    return by_operator or step.kind == "escalation"
+
+
+def _follow(ticket: Ticket, step: Step) -> None:
+    if step.kind == "follow_up":
+        ticket.follow_at = None
+    elif (step.kind, step.name, step.data.get("outcome")) == ("tool", "follow_up", "ok"):
+        called_off = str(step.data["arguments"].get("when")).strip().lower() == "never"
+        ticket.follow_at = None if called_off else after(_YEAR)

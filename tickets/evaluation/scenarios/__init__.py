@@ -1,0 +1,1 @@
+"""Scripted conversations that an agent must pass."""

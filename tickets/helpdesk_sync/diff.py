@@ -1,0 +1,126 @@
+"""What is new in a conversation, from accounts of it that may be late, repeated or partial."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from tickets.db.tables import Conversation
+from tickets.domain.orders import same_address
+from tickets.helpdesk_sync import status_changes, timestamps
+from tickets.helpdesk_sync.timestamps import latest
+from tickets.integrations.helpdesks.base import Entry, Seen, Thread
+
+
+@dataclass(frozen=True)
+class News:
+    thread: Thread
+    earlier: list[Entry]
+    """History: from the archive, or already answered or solved by a person."""
+    live: list[Entry]
+    change: Seen | None
+    """A status that somebody else has set. An assignment to a person counts as `taken`."""
+    given_back: bool
+
+
+def sift(
+    conversation: Conversation,
+    arrivals: Sequence[tuple[Thread, datetime]],
+    current: Thread | None,
+    *,
+    known: Collection[str],
+    since: datetime,
+    ours: Collection[Seen],
+) -> News:
+    """Bring `conversation` up to date. `ours` are statuses that we may or may not have set.
+
+    `arrivals` are the notices in order, each with its time. `current` was read after all of them.
+    """
+    timestamps.mend_stored(conversation)
+    arrivals = [(status_changes.without_echo(conversation, notice), at) for notice, at in arrivals]
+    notices = list(timestamps.told(conversation, arrivals))
+    current = current and timestamps.read(conversation, current, known)
+    thread = _merged(conversation.external_id, notices, current)
+    conversation.context = {**conversation.context, **thread.context}
+    new = [entry for entry in thread.entries if entry.id not in known]
+    written = [entry.at for entry in new if entry.author == "customer"]
+    answers = {entry.id: entry.at for entry in new if entry.author == "staff"}
+    changed = status_changes.follow(conversation, notices, current, answers)
+    if written:
+        conversation.heard_at = latest(conversation.heard_at, *written)
+    if answers:
+        conversation.answered_at = latest(conversation.answered_at, *answers.values())
+
+    before, read, state = conversation.state, current and current.state, changed.state
+    conversation.state = state or before
+    solved_at = conversation.state_at if conversation.state == "solved" and not read else None
+    if current:
+        staff = {entry.id for entry in thread.entries if entry.author == "staff"}
+        answered = _up_to_last([entry.id for entry in thread.entries], staff)
+    else:
+        answered = _answered_as_told(thread, answers, conversation.answered_at)
+    earlier: list[Entry] = []
+    live: list[Entry] = []
+    for entry in new:
+        archived = entry.at < since and entry.id not in thread.announced
+        past = entry.id in answered or _older(entry, solved_at)
+        (earlier if archived or past else live).append(entry)
+
+    change = state if state != before and state not in ours else None
+    if read == "solved" and written:
+        # A message reopens a conversation, so unless it crossed our own solve, this is a new one.
+        ours_at = conversation.solved_at
+        change = (
+            change if ours_at and max(written) <= ours_at + timestamps.CLOCKS_DIFFER else "solved"
+        )
+    if answers and conversation.state == "solved":
+        stands = state or (solved_at and solved_at >= max(answers.values()))
+        change = "solved" if stands else change
+    change = "taken" if changed.assigned else change
+    return News(thread, earlier, live, change, changed.given_back)
+
+
+def _answered_as_told(
+    thread: Thread, answers: Collection[str], answered_at: datetime | None
+) -> set[str]:
+    """Ids of the entries that an answer follows by their times, and by their webhooks' order."""
+    by_time = _up_to_last([entry.id for entry in thread.entries], answers)
+    by_time |= {entry.id for entry in thread.entries if _older(entry, answered_at)}
+    arrived = list(dict.fromkeys(thread.announced))
+    return by_time - (set(arrived) - _up_to_last(arrived, answers))
+
+
+def _up_to_last(ids: Sequence[str], answers: Collection[str]) -> set[str]:
+    return set(ids[: max((n for n, id in enumerate(ids, 1) if id in answers), default=0)])
+
+
+def _older(entry: Entry, moment: datetime | None) -> bool:
+    """Some times are in whole seconds, and a tie must not pass for history."""
+    return moment is not None and entry.at < moment.replace(microsecond=0)
+
+
+def _merged(id: str, notices: Sequence[Thread], current: Thread | None) -> Thread:
+    """Of two accounts of a conversation the later counts, and of an entry the webhook's."""
+    parts = [*notices, *([current] if current else [])]
+    names = ("subject", "email", "name", "type")
+    facts = {name: getattr(part, name) for part in parts for name in names if getattr(part, name)}
+
+    def vouched(part: Thread) -> list[Entry]:
+        """What proves one address says nothing of another."""
+        if same_address(part.email, facts.get("email")):
+            return list(part.entries)
+        return [entry.model_copy(update={"trust": "claimed"}) for entry in part.entries]
+
+    told = sorted((entry for part in notices for entry in vouched(part)), key=lambda e: e.at)
+    listed = vouched(current) if current else []
+    entries = {entry.id: entry for entry in (*listed, *told)}
+    # The order in which the helpdesk lists them stands. What it no longer lists comes first.
+    places = {entry.id: place for place, entry in enumerate(listed)}
+    ordered = sorted(entries.values(), key=lambda entry: places.get(entry.id, -1))
+    return Thread(
+        id=id,
+        entries=tuple(ordered),
+        announced=tuple(each for part in parts for each in part.announced),
+        bounced={key: cause for part in parts for key, cause in part.bounced.items()},
+        context={key: value for part in parts for key, value in part.context.items()},
+        **facts,
+    )

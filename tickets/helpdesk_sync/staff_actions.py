@@ -1,0 +1,70 @@
+"""What a person does in the helpdesk, done to the ticket too, so that the two queues agree."""
+
+from sqlmodel import Session
+
+from tickets.db.tables import Ticket
+from tickets.domain.tickets import Status, Writing
+from tickets.helpdesk_sync import outbound
+from tickets.integrations.helpdesks.base import Seen
+from tickets.operators import takeover
+from tickets.state import approvals, escalation, ledger, lifecycle, messaging, outbox
+from tickets.state.desk import Desk
+
+
+def answered(
+    session: Session,
+    desk: Desk,
+    ticket: Ticket,
+    name: str | None,
+    writing: Writing,
+    *,
+    overtaken: bool,
+) -> None:
+    """The agent stays silent from here on, until an operator hands the ticket back.
+
+    An `overtaken` answer is older than the customer's latest message, which still needs one.
+    """
+    ticket.staffed = "answered"
+    by = _who(ticket, name)
+    _note_takeover(session, ticket, by, "reply")
+    if request := approvals.live_request(session, ticket):
+        text = f"Your answer has withdrawn the approval for {approvals.describe(request)}."
+        outbox.request(session, desk, ticket, f"{text} To decide on it, hand the ticket back.")
+    takeover.stop_agent(session, desk, ticket, by)
+    takeover.hold(session, ticket, by)
+    messaging.keep(session, ticket, "operator", writing)
+    ticket.unread = overtaken
+    lifecycle.move(session, desk, ticket, Status.ESCALATED if overtaken else Status.WAITING)
+
+
+def set_state(session: Session, desk: Desk, ticket: Ticket, state: Seen) -> None:
+    by = _who(ticket, None)
+    if state == "taken" and not (ticket.staffed or ticket.escalation_reason):
+        ticket.staffed, ticket.shown = "taken", "people"
+        _note_takeover(session, ticket, by, "claim")
+        takeover.step_in(session, desk, ticket, by, Status.ESCALATED)
+    elif state == "solved" and ticket.status not in (Status.RESOLVED, Status.IGNORED):
+        takeover.log(session, ticket, by, "resolve")
+        if not ledger.of_ticket(session, ticket.id):  # A receipt is still owed.
+            outbound.withhold(session, ticket)
+        takeover.stop_agent(session, desk, ticket, by)
+        escalation.let_go(session, ticket)
+        ticket.shown = "solved"
+        lifecycle.move(session, desk, ticket, Status.RESOLVED)
+
+
+def hand_back(session: Session, desk: Desk, ticket: Ticket) -> None:
+    """Not over an operator's claim, nor while the helpdesk has yet to show the ticket's status."""
+    held = ticket.escalation_reason or ticket.staffed
+    if held and not (ticket.assignee or outbound.states_to_send(session, ticket)):
+        takeover.hand_back(session, desk, ticket, _who(ticket, None))
+
+
+def _note_takeover(session: Session, ticket: Ticket, by: str, action: str) -> None:
+    takeover.log(session, ticket, by, action)
+    outbound.withhold(session, ticket)
+
+
+def _who(ticket: Ticket, name: str | None) -> str:
+    printable = "".join(filter(str.isprintable, name or ""))[:100]
+    return f"{printable or 'staff'} in {ticket.helpdesk}"

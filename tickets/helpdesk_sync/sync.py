@@ -1,0 +1,324 @@
+"""One visit to a conversation: read it, absorb what is new, then send what waits.
+
+Reading first is what finds a person's answer before the agent speaks, and a reply whose answer
+was lost before it is sent again. A lease keeps visits to one conversation in order.
+"""
+
+import asyncio
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import TypeVar, cast
+
+import structlog
+from sqlalchemy import bindparam
+from sqlmodel import Session, col, delete, or_, select
+
+from tickets.db.prepared import Lookup
+from tickets.db.tables import Connection, Conversation, KnownEntry, Notice, Outgoing, Ticket
+from tickets.domain.clock import after, new_id, now
+from tickets.domain.errors import (
+    DatabaseDown,
+    OutcomeUnknown,
+    PermanentError,
+    RateLimited,
+    TransientError,
+)
+from tickets.helpdesk_sync import inbound, outbound, status_changes
+from tickets.helpdesk_sync.apply import Absorption, known
+from tickets.helpdesk_sync.outbound import Failure
+from tickets.integrations.helpdesks.base import (
+    Address,
+    Done,
+    Helpdesk,
+    Post,
+    Seen,
+    Shown,
+    Thread,
+    Traits,
+)
+from tickets.privacy import erase
+from tickets.state import alerts, lifecycle
+from tickets.state.desk import Desk
+from tickets.state.lease import LeaseLost
+from tickets.state.outbox import Kind
+
+T = TypeVar("T")
+
+
+_DUE = Lookup(
+    select(Conversation)
+    .where(col(Conversation.due_at) <= bindparam("now"))
+    .where(
+        or_(col(Conversation.lease).is_(None), col(Conversation.leased_until) < bindparam("now"))
+    )
+    .order_by(col(Conversation.due_at))
+    .limit(bindparam("limit"))
+    .with_for_update(skip_locked=True)
+)
+
+log = structlog.get_logger()
+
+
+def take(session: Session, desk: Desk, limit: int) -> Sequence[Conversation]:
+    """Lease the conversations that have waited longest."""
+    return [_lease(desk, each) for each in _DUE.all(session, now=now(), limit=limit)]
+
+
+def take_one(session: Session, desk: Desk, id: int) -> Conversation | None:
+    """Lease a conversation whether it is due or not. None while another visit has it."""
+    conversation = session.get_one(Conversation, id, with_for_update=True)
+    return None if _is_leased(conversation) else _lease(desk, conversation)
+
+
+def _lease(desk: Desk, conversation: Conversation) -> Conversation:
+    conversation.lease = new_id()
+    conversation.leased_until = after(desk.settings.worker.lease_seconds)
+    return conversation
+
+
+def _is_leased(conversation: Conversation) -> bool:
+    until = conversation.leased_until
+    return bool(conversation.lease and until and until > now())
+
+
+class Visit:
+    def __init__(self, desk: Desk, helpdesk: Helpdesk | None, conversation: Conversation) -> None:
+        self._desk, self._helpdesk, self._leased = desk, helpdesk, conversation
+        self._turn = asyncio.Lock()
+
+    @property
+    def _ids(self) -> dict[str, object]:
+        return self._leased.model_dump(include={"ticket_id", "helpdesk", "external_id"})
+
+    async def make(self) -> None:
+        heartbeat = asyncio.create_task(self._renew())
+        try:
+            try:
+                await self._exchange()
+                failure = None
+            except (TransientError, PermanentError) as error:
+                failure = error
+            except (LeaseLost, DatabaseDown):
+                raise
+            except Exception as error:
+                frames = traceback.format_tb(error.__traceback__)
+                log.error("visit_failed", **self._ids, error=type(error).__name__, at=frames)
+                failure = TransientError(f"deskhand failed with {type(error).__name__}")
+            await self._write(self._leave, failure)
+        except (LeaseLost, DatabaseDown) as error:
+            log.warning("visit_dropped", **self._ids, cause=type(error).__name__)
+        finally:
+            heartbeat.cancel()
+
+    async def look(self) -> None:
+        """Read and absorb, and send nothing. Raises the error that kept it from reading."""
+        heartbeat = asyncio.create_task(self._renew())
+        try:
+            helpdesk = self._connected()
+            if helpdesk.traits.poll_seconds and not helpdesk.traits.readable:
+                await inbound.poll_ahead(self._desk, self._leased, helpdesk)
+            _, looked = await self._read(helpdesk)
+            if helpdesk.traits.readable and not looked:
+                raise TransientError("it does not let the conversation be read just now")
+        except RateLimited as limit:
+            await self._desk.db.transact(inbound.pause, self._leased.helpdesk, limit)
+            raise
+        finally:
+            heartbeat.cancel()
+            await self._write(_let_go)
+
+    def _connected(self) -> Helpdesk:
+        if self._helpdesk is None:
+            raise TransientError(f"the helpdesk {self._leased.helpdesk} is not in the config")
+        return self._helpdesk
+
+    async def _read(self, helpdesk: Helpdesk) -> tuple[bool, bool]:
+        """Absorb the news. Returns whether the helpdesk is paused, and whether it was read."""
+        notices, seen, paused = await self._write(_waiting)
+        try:
+            current = None if paused else await helpdesk.read(self._leased.external_id, seen)
+        except (TransientError, PermanentError):
+            # What the webhooks said stands. They are kept, so that the reading is made up for.
+            await self._write(self._absorb, helpdesk, notices, None, False)
+            raise
+        await self._write(self._absorb, helpdesk, notices, current, not paused)
+        return paused, current is not None
+
+    async def _exchange(self) -> None:
+        helpdesk = self._connected()
+        paused, looked = await self._read(helpdesk)
+        while not paused and (job := await self._write(self._next, helpdesk, looked)):
+            row, to, post = job
+            try:
+                self._check(self._leased)
+                done = await _send(helpdesk, row, to, post)
+            except (TransientError, PermanentError) as error:
+                await self._write(self._not_sent, row, error)
+                return
+            await self._write(_sent, row, done, helpdesk.traits)
+
+    def _absorb(
+        self,
+        session: Session,
+        conversation: Conversation,
+        ticket: Ticket | None,
+        helpdesk: Helpdesk,
+        notices: Sequence[Notice],
+        current: Thread | None,
+        done: bool,
+    ) -> None:
+        if notices or current:
+            absorption = Absorption(session, self._desk, helpdesk.traits, conversation)
+            absorption.absorb(ticket, notices, current)
+        if done:
+            session.exec(delete(Notice).where(col(Notice.id).in_([n.id for n in notices])))
+
+    def _next(
+        self,
+        session: Session,
+        conversation: Conversation,
+        ticket: Ticket | None,
+        helpdesk: Helpdesk,
+        looked: bool,
+    ) -> tuple[Outgoing, Address, Post] | None:
+        """Commit to the next row as in doubt, so that a crash is treated like a lost answer."""
+        if ticket is None or _notices(session, conversation):
+            return None
+        row = outbound.next_to_send(session, self._desk, ticket, helpdesk.traits, looked=looked)
+        if row is None:
+            return None
+        before = Outgoing(**row.model_dump())
+        to = Address(conversation.external_id, conversation.context, cast(Seen, conversation.state))
+        row.in_doubt = True
+        if (row.kind, row.body) == (Kind.STATE, "solved"):
+            conversation.solved_at, conversation.echo_at = now(), None
+        private = row.kind != Kind.REPLY
+        return before, to, Post(str(row.key), row.body, private, outbound.by_person(session, row))
+
+    def _not_sent(
+        self,
+        session: Session,
+        conversation: Conversation,
+        ticket: Ticket,
+        before: Outgoing,
+        error: Failure,
+    ) -> None:
+        row = session.get_one(Outgoing, before.id)
+        if not isinstance(error, OutcomeUnknown):
+            row.in_doubt = before.in_doubt
+        outbound.failed(session, self._desk, ticket, row, error)
+        if isinstance(error, RateLimited):
+            inbound.pause(session, conversation.helpdesk, error)
+
+    def _leave(
+        self,
+        session: Session,
+        conversation: Conversation,
+        ticket: Ticket | None,
+        failure: Failure | None,
+    ) -> None:
+        """Give the lease up, and say when to come back. `failure` kept us from reading."""
+        desk, wait = self._desk, 0.0
+        if failure and ticket and (row := outbound.due(session, ticket)):
+            outbound.failed(session, desk, ticket, row, failure)
+        if isinstance(failure, RateLimited):
+            inbound.pause(session, conversation.helpdesk, failure)
+        elif failure:
+            wait = self._back_off(session, conversation, failure)
+        else:
+            conversation.failures = 0
+        rows = outbound.pending(session, ticket.id)[:1] if ticket else []
+        times = [row.due_at for row in rows if row.due_at]
+        times += [after(wait)] if _notices(session, conversation) else []
+        conversation.due_at = (
+            max(min(times), _paused_until(session, conversation)) if times else None
+        )
+        conversation.lease = None
+        if not (conversation.ticket_id or conversation.due_at):
+            erase.detach(session, conversation)
+
+    def _back_off(self, session: Session, conversation: Conversation, failure: Failure) -> float:
+        """What cannot be read is tried for ever, since a customer may be waiting in it."""
+        desk = self._desk
+        cause, delays = desk.config.redact(str(failure)), outbound.schedule(desk.settings.retries)
+        where = f"{conversation.external_id} in the helpdesk {conversation.helpdesk}"
+        log.warning("conversation_not_read", **self._ids, error=cause)
+        conversation.failures += 1
+        if conversation.failures == len(desk.settings.retries.delays_seconds) + 2:
+            text = f"The conversation {where} cannot be read: {cause}"
+            alerts.alert(session, desk, text, conversation.ticket_id)
+        if conversation.failures <= len(delays):
+            return delays[conversation.failures - 1]
+        return max((1, *delays))
+
+    async def _write(self, work: Callable[..., T], *arguments: object) -> T:
+        """One transaction on the locked ticket and conversation, if the lease still holds."""
+
+        def fenced(session: Session) -> tuple[Conversation, T]:
+            ticket_id = self._leased.ticket_id
+            ticket = lifecycle.locked(session, ticket_id) if ticket_id else None
+            conversation = session.get_one(Conversation, self._leased.id, with_for_update=True)
+            self._check(conversation)
+            conversation.leased_until = after(self._desk.settings.worker.lease_seconds)
+            return conversation, work(session, conversation, ticket, *arguments)
+
+        async with self._turn:
+            self._leased, result = await self._desk.db.transact(fenced)
+        return result
+
+    def _check(self, conversation: Conversation) -> None:
+        if not (conversation.lease == self._leased.lease and _is_leased(conversation)):
+            raise LeaseLost
+
+    async def _renew(self) -> None:
+        with suppress(LeaseLost):
+            while True:
+                await asyncio.sleep(self._desk.settings.worker.lease_seconds / 4)
+                with suppress(DatabaseDown):
+                    await self._write(lambda *_: None)
+
+
+async def _send(helpdesk: Helpdesk, row: Outgoing, to: Address, post: Post) -> Done:
+    if row.kind == Kind.HAND_OVER:
+        return await helpdesk.hand_over(to, post.key)
+    if row.kind == Kind.STATE:
+        return await helpdesk.show(to, cast(Shown, row.body), post.key)
+    return await helpdesk.send(to, post)
+
+
+def _notices(session: Session, conversation: Conversation) -> Sequence[Notice]:
+    query = select(Notice).filter_by(conversation_id=conversation.id).order_by(col(Notice.id))
+    return session.exec(query).all()
+
+
+def _waiting(
+    session: Session, conversation: Conversation, _: Ticket | None
+) -> tuple[Sequence[Notice], set[str], bool]:
+    paused = _paused_until(session, conversation) > now()
+    return _notices(session, conversation), known(session, conversation), paused
+
+
+def _let_go(session: Session, conversation: Conversation, _: Ticket | None) -> None:
+    conversation.lease = None
+
+
+def _paused_until(session: Session, conversation: Conversation) -> datetime:
+    return session.get_one(Connection, conversation.helpdesk).paused_until
+
+
+def _sent(
+    session: Session,
+    conversation: Conversation,
+    ticket: Ticket,
+    before: Outgoing,
+    done: Done,
+    traits: Traits,
+) -> None:
+    outbound.sent(session, ticket, session.get_one(Outgoing, before.id))
+    conversation.context = {**conversation.context, **done.context}
+    if before.kind == Kind.STATE:
+        status_changes.we_set(conversation, outbound.LEAVES[before.body], traits)
+    if done.entry_id:
+        session.merge(KnownEntry(conversation_id=conversation.id, id=done.entry_id))

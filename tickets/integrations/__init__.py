@@ -1,0 +1,1 @@
+"""The outside world: shops, helpdesks, models, mail, files and the help centre."""

@@ -1,0 +1,34 @@
+"""A ticket from a saved e-mail."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tickets.config.helpdesks.email import EmailConfig
+from tickets.domain.errors import InputError
+from tickets.domain.tickets import Arrival, Customer, Writing, usable_address
+from tickets.integrations.mail.parse import MAX_BYTES, parse_mail
+
+
+def read_mail(path: Path, mailboxes: Sequence[EmailConfig] = ()) -> Arrival:
+    """It is judged as if it had come to one of the config's `mailboxes`."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path}: is larger than {MAX_BYTES // 2**20} MiB")
+        raw = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    ours = [address for box in mailboxes for address in (box.address, *box.aliases)]
+    provider = next((box.authserv_id for box in mailboxes if box.authserv_id), None)
+    mail = parse_mail(raw, ours=ours, authserv_id=provider)
+    return Arrival(
+        **dict(Writing.of(mail.text, mail.original, mail.attachments)),
+        customer=Customer(
+            email=usable_address(mail.sender),
+            name=mail.name and mail.name[:1000],
+            verified=mail.authenticated,
+        ),
+        addressed=True,
+        subject=mail.subject and mail.subject[:1000],
+        external_id=mail.message_id[:1000],
+        ignored_for=mail.automatic,
+    )

@@ -1,0 +1,264 @@
+"""One row of an order file: the names of its columns, and what its cells hold."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from tickets.domain.money import exact
+from tickets.domain.normal_form import normalised
+from tickets.domain.orders import Item, order_key
+from tickets.integrations.files.amounts import amount, decimal_marks
+from tickets.integrations.files.cells import identifier, mailbox, plain, shown, stated, text
+from tickets.integrations.files.columns import Layout, Record
+from tickets.integrations.files.dates import day_orders, moment
+from tickets.integrations.files.json_reader import cells_of, parse
+from tickets.integrations.files.line_prices import ZERO, Line
+from tickets.integrations.files.records import cause_of
+from tickets.integrations.files.statuses import status_word
+
+# Best first: the customer knows an order's number, and may never see its id.
+_IDS = {
+    "order_number": "order no,order name,订单号,订单编号",
+    "order_id": "order",
+    "name": "",
+    "id": "",
+}
+_OWN = {
+    "customer_email": "email,email address,buyer email,billing email,email billing,"
+    "contact email,邮箱,客户邮箱,电子邮箱",
+    "status": "order status,状态,订单状态",
+    "fulfillment_status": "fulfilment status",
+    "financial_status": "",
+    "payment_status": "",
+    "cancelled_at": "canceled at",
+    "outstanding": "outstanding balance",
+    "currency": "currency code,order currency,币种,货币",
+    "total": "order total,order total amount,total amount,total price,grand total,"
+    "amount,金额,总金额,订单金额",
+    "refunded": "refunded amount,amount refunded,refund amount,order refund amount,"
+    "total refunded,退款金额,已退款",
+    "items": "line items,商品",
+    "placed_at": "placed,placed on,order date,ordered at,created at,created,date,下单时间,下单日期",
+    "delivered_at": "delivered on,delivered date,date delivered,delivery date,签收时间,送达时间",
+    "expected_at": "expected,expected date,expected delivery,estimated delivery,eta,预计送达",
+    "tracking": "tracking number,tracking no,tracking code,快递单号,物流单号,运单号",
+    "payment_id": "transaction id,支付单号",
+    "payment_reference": "",
+    "payment_method": "",
+}
+# These and the next are read only where the rows are items.
+_CHARGES = {
+    "subtotal": "",
+    "discount": "discount amount,discount total,total discount,order discount,cart discount amount",
+    "shipping": "shipping total,shipping cost,shipping amount,order shipping amount,运费",
+    "tax": "taxes,tax total,total tax,tax amount,order tax,order total tax amount,vat",
+    "shipping_tax": "shipping tax total,shipping tax amount",
+    "duties": "",
+    "fees": "fee total",
+}
+_LINE = {
+    "item_name": "lineitem name,product name,product title,product,item,商品名称",
+    "sku": "lineitem sku,item sku,product sku,商品编码",
+    "product_id": "",
+    "quantity": "lineitem quantity,item quantity,qty,数量",
+    "item_price": "lineitem price,unit price,item cost,product price,price,单价",
+    "line_total": "item total,lineitem total",
+    "item_discount": "lineitem discount,line discount",
+    "item_tax": "lineitem tax,line tax",
+    "taxable": "lineitem taxable",
+    "requires_shipping": "lineitem requires shipping",
+}
+TAX_NAMES = {f"tax_{number}_name": "" for number in range(1, 6)}
+ORDER = Layout(
+    plural="orders",
+    aliases=_IDS | _OWN | _CHARGES | _LINE | TAX_NAMES,
+    required=("id", "customer_email", "status", "currency", "total"),
+    stand_ins={"id": tuple(_IDS), "status": ("fulfillment_status",)},
+)
+_ITEM = Layout(
+    plural="items",
+    aliases={"id": "item id,sku", "name": "title", "quantity": "qty", "price": "unit price"},
+    required=(),
+)
+_AMOUNTS = ("total", "refunded", "outstanding", *_CHARGES)
+_LINE_AMOUNTS = ("item_price", "line_total", "item_discount", "item_tax")
+_EITHER_SIGN = ("outstanding", "discount", "item_discount")
+_DATES = ("placed_at", "delivered_at", "expected_at")
+# A program that adds prices as floats writes 0.30000000000000004.
+_FLOAT_NOISE = Decimal("1e-7")
+
+
+class Row(NamedTuple):
+    record: Record
+    id: str
+    values: dict[str, Any]
+    """The order's own fields that this row fills."""
+    item: Line | None
+
+
+class RowReader:
+    """Reads a row by what the rest of the file shows."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        def distinct(*fields: str) -> set[str]:
+            cells = (record.cells.get(field) for field in fields for record in records)
+            return {cell for cell in cells if isinstance(cell, str)}
+
+        self._marks = decimal_marks(distinct(*_AMOUNTS, *_LINE_AMOUNTS))
+        self._day_first = day_orders(distinct(*_DATES, "cancelled_at"))
+        self._currencies = {
+            order_key(str(_id_cell(record.cells))): cell
+            for record in records
+            if isinstance(cell := record.cells.get("currency"), str) and stated(cell, "currency")
+        }
+        # Most cells repeat, and parsing them is most of the work.
+        self._known = lru_cache(maxsize=4096)(self._parse)
+
+    def row(self, record: Record) -> Row:
+        cells = record.cells
+        order_id = id_of(record)
+        own = stated(cells.get("currency"), "currency")
+        found = own or self._currencies.get(order_key(str(_id_cell(cells))))
+        if found is None:
+            raise ValueError(f"currency is missing from every row of order {shown(order_id)}")
+        currency = _currency(found)
+        item = self._line(cells, currency)
+        values = self._values(cells, (*_OWN, *_CHARGES) if item else _OWN, currency)
+        if "financial_status" not in cells:
+            # In other exports it may be before discounts, or the line's own.
+            values.pop("subtotal", None)
+        return Row(record, order_id, values, item)
+
+    def _values(
+        self, cells: Mapping[str, object], fields: Collection[str], currency: str
+    ) -> dict[str, Any]:
+        values = {}
+        for field in fields:
+            if (cell := cells.get(field)) not in (None, ""):
+                read = self._known if isinstance(cell, str) else self._parse
+                if (value := read(cell, field, currency)) is not None:
+                    values[field] = value
+        return values
+
+    def _parse(self, cell: Any, field: str, currency: str) -> object:
+        if field in _AMOUNTS or field in _LINE_AMOUNTS:
+            if field in _EITHER_SIGN:
+                cell = (stated(cell, field) or "").removeprefix("-")
+            value = amount(cell, field, currency, self._marks)
+            if value is not None and not (value.is_finite() and 0 <= value < 10**12):
+                raise ValueError(f"{field} {shown(cell)} is not an amount from 0 to 12 digits")
+            # A unit's price may be finer than a coin.
+            if value is None or field in _LINE_AMOUNTS:
+                return value
+            return _payable(value, field, currency)
+        if field in _DATES or field == "cancelled_at":
+            return moment(cell, field, self._day_first)
+        match field:
+            case "customer_email":
+                return mailbox(cell, field)[1]
+            case "status" | "fulfillment_status":
+                return status_word(cell, field)
+            case "currency":
+                return stated(cell, field) and currency
+            case "items":
+                return _items(cell, currency) or None
+        return identifier(cell, field)
+
+    def _line(self, cells: Mapping[str, object], currency: str) -> Line | None:
+        if not (cells.keys() & {"item_name", "sku"} and cells.keys() & _LINE_AMOUNTS[:2]):
+            return None
+        values = self._values(cells, _LINE_AMOUNTS, currency)
+        sku = identifier(cells.get("sku"), "sku") or identifier(cells.get("product_id"), "id")
+        written = text(cells.get("item_name"), "item_name") or sku or ""
+        # An id may be made from the name, so it must survive being saved again.
+        name = " ".join(normalised("NFC", written).split())
+        price, total = values.get("item_price"), values.get("line_total")
+        if not name and price is None and total is None:
+            return None
+        if not name:
+            raise ValueError("item_name is missing")
+        quantity = _quantity(cells.get("quantity", "1"))
+        gross = total if price is None else price * quantity
+        if gross is None:
+            raise ValueError("item_price is missing")
+        discount = values.get("item_discount", ZERO if total is None else max(gross - total, ZERO))
+        if discount > gross:
+            raise ValueError(f"item_discount {discount} is more than the line's price, {gross}")
+        return Line(
+            sku=sku or "",
+            name=name,
+            quantity=quantity,
+            gross=exact(gross, currency),
+            discount=exact(discount, currency),
+            tax=exact(values.get("item_tax", ZERO), currency),
+            taxable=_flag(cells.get("taxable")) is not False,
+            ships=_flag(cells.get("requires_shipping")) is True,
+        )
+
+
+def _id_cell(cells: Mapping[str, object]) -> object:
+    # Outside Shopify's export, Name is the customer's.
+    named = "financial_status" in cells or str(cells.get("name")).startswith("#")
+    return next((cells[f] for f in _IDS if f in cells and (named or f != "name")), None)
+
+
+def id_of(record: Record) -> str:
+    value = identifier(_id_cell(record.cells), "id")
+    if value is None:
+        raise ValueError("id is missing; every row needs its order's number")
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", value):
+        raise ValueError(f"id {shown(value)} was rounded by a spreadsheet; save the column as text")
+    return value
+
+
+def _quantity(cell: object) -> int:
+    value = plain(text(cell, "quantity") or "")
+    whole = re.fullmatch(r"(\d{1,9})(?:[.,]00?)?", value)
+    if not whole:
+        raise ValueError(f"quantity {shown(value)} is not a whole number of 0 or more, like 1200")
+    return int(whole[1])
+
+
+def _flag(cell: object) -> bool | None:
+    word = str(cell).strip().casefold()
+    if word in ("true", "yes", "1", "wahr", "vrai"):
+        return True
+    return False if word in ("false", "no", "0", "falsch", "faux") else None
+
+
+def _currency(cell: object) -> str:
+    value = plain(text(cell, "currency") or "")
+    if not re.fullmatch("[A-Za-z]{3}", value):
+        raise ValueError(f"currency {shown(value)} is not a three-letter code, like USD")
+    return value.upper()
+
+
+def _payable(value: Decimal, field: str, currency: str) -> Decimal:
+    rounded = exact(value, currency)
+    if abs(rounded - value) > _FLOAT_NOISE:
+        raise ValueError(
+            f"{field} {shown(value)} has more decimals than {currency}; "
+            "round it, or leave out the thousands separator"
+        )
+    return rounded
+
+
+def _items(cell: object, currency: str) -> list[Item]:
+    try:
+        if isinstance(cell, str):
+            source = stated(cell, "items")
+            cell = source and parse(source)
+        if not isinstance(cell, list | None):
+            raise ValueError("expected a list in [ ]")
+        return [_item(cells_of(item, _ITEM), currency) for item in cell or ()]
+    except ValueError as error:
+        raise ValueError(f"items: {cause_of(error)}") from None
+
+
+def _item(cells: Mapping[str, object], currency: str) -> Item:
+    fields = {field: text(cells.get(field), field) for field in ("id", "name", "quantity")}
+    # A spreadsheet leaves JSON in a cell as it was, so the file's decimal mark is no guide here.
+    price = amount(cells.get("price"), "price", currency, marks=())
+    return Item.model_validate({**fields, "price": price})

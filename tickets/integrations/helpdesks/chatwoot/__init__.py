@@ -1,0 +1,1 @@
+"""Chatwoot, with deskhand as an agent bot."""

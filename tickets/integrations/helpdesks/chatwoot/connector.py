@@ -1,0 +1,270 @@
+"""Chatwoot, with deskhand as an agent bot.
+
+A bot may not list messages, so each webhook is taken to be all that will be known of its message.
+"""
+
+import hmac
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import httpx2
+from pydantic import AliasPath, BaseModel, Field, RootModel, SecretStr
+
+from tickets.config.helpdesks.chatwoot import ChatwootConfig
+from tickets.domain.clock import now
+from tickets.domain.errors import PermanentError
+from tickets.integrations.helpdesks import signatures
+from tickets.integrations.helpdesks.base import Address, Done, Polled, Post, Shown, Thread, Traits
+from tickets.integrations.helpdesks.chatwoot.records import (
+    Conversation,
+    Event,
+    Message,
+    MessageEvent,
+    literal,
+)
+from tickets.integrations.http import client
+
+Answer = TypeVar("Answer", bound=BaseModel)
+
+_STATUS_EVENTS = ("conversation_status_changed", "conversation_resolved", "conversation_opened")
+_STATUSES = {"waiting": "pending", "people": "open", "solved": "resolved"}
+_NOT_OFFERED = (401, 403, 404, 405)
+_LONGEST_TEXT = 150_000
+_MESSAGES_A_PAGE = 20
+_SLOW_COMMIT = timedelta(seconds=10)
+_CLOCK_SKEW = timedelta(seconds=signatures.TOLERANCE_SECONDS)
+# Conversations are numbered from 1, so a call on this one shows rights and changes nothing.
+_NOWHERE = "conversations/0"
+
+
+class _Numbered(BaseModel):
+    id: int | None = None
+
+
+class _Messages(BaseModel):
+    payload: list[Message]
+
+
+class _Conversations(BaseModel):
+    payload: list[Conversation] = Field(validation_alias=AliasPath("data", "payload"))
+
+
+class _Labels(BaseModel):
+    payload: list[str]
+
+
+class _Teams(RootModel[list[_Numbered]]):
+    pass
+
+
+class _Profile(BaseModel):
+    accounts: list[_Numbered] | None = None
+
+
+class Chatwoot:
+    def __init__(self, config: ChatwootConfig, client: httpx2.AsyncClient) -> None:
+        self.config = config
+        self.client = client
+        self.traits = Traits(
+            poll_seconds=config.poll_seconds,
+            readable=bool(config.user_token),
+            hides_open=True,
+            hands_back=True,
+        )
+
+    def receive(self, headers: Mapping[str, str], body: bytes) -> Sequence[Thread]:
+        signature = signatures.header(headers, "X-Chatwoot-Signature")
+        stamp = signatures.header(headers, "X-Chatwoot-Timestamp")
+        signed_at = signatures.unix_time(stamp)
+        secret = self.config.webhook_secret.get_secret_value().encode()
+        digest = hmac.new(secret, f"{stamp}.".encode() + body, "sha256").hexdigest()
+        signatures.verify(f"sha256={digest}", [signature], signed_at)
+
+        event = signatures.event(body, Event)
+        if (event.account or event.account_of_message) not in (None, str(self.config.account_id)):
+            return []
+        if event.event in (*_STATUS_EVENTS, "conversation_updated"):
+            changed = signatures.event(body, Conversation)
+            news = event.event in _STATUS_EVENTS or "assignee_id" in changed.changes
+            served = self._serves(changed.inbox_id)
+            return [changed.thread(at=changed.updated_at)] if news and served else []
+        if event.event not in ("message_created", "message_updated"):
+            return []
+        message = signatures.event(body, MessageEvent)
+        conversation = message.conversation
+        # The payload is made some time after the message, and has the status of that time.
+        at = max(filter(None, (message.created_at, conversation.updated_at)), default=None)
+        thread = conversation.thread([message], at)
+        wanted = thread.entries if event.event == "message_created" else thread.bounced
+        if not (wanted and self._serves(conversation.inbox_id or message.inbox_id)):
+            return []
+        if message.key:
+            # An echo may carry the status from before the one that deskhand set next.
+            thread = thread.model_copy(update={"state": None, "state_at": None})
+        return [thread.model_copy(update={"announced": (str(message.id),)})]
+
+    async def poll(self, since: datetime, cursor: str | None) -> Polled:
+        started = now()
+        # The list's times are whole seconds.
+        floor = (datetime.fromisoformat(cursor) if cursor else since).replace(microsecond=0)
+        active: dict[str, Conversation] = {}
+        for page in client.page_numbers("the list of conversations"):
+            query = {"status": "all", "sort_by": "last_activity_at_desc", "page": page}
+            listed = await self._get("conversations", _Conversations, params=query)
+            if listed is None and self.config.user_token:
+                raise PermanentError("user_token may not list conversations")
+            if listed is None:
+                return Polled([], cursor)
+            recent = {c.id: c for c in listed.payload if (c.last_activity_at or started) >= floor}
+            last = recent.keys() <= active.keys() or len(recent) < len(listed.payload)
+            active |= recent
+            if last:
+                break
+        # What happens next is dated after all of these, and about now by Chatwoot's clock.
+        times = [min(c.last_activity_at, started) for c in active.values() if c.last_activity_at]
+        floor = max(floor, started - _CLOCK_SKEW, *(at - _SLOW_COMMIT for at in times))
+        threads = [Thread(id=c.id) for c in reversed(active.values()) if self._serves(c.inbox_id)]
+        return Polled(threads, floor.isoformat())
+
+    async def read(self, id: str, known: Collection[str]) -> Thread | None:
+        messages: dict[int, Message] = {}
+        for _ in client.page_numbers("the conversation"):
+            query = {"before": min(messages)} if messages else {}
+            page = await self._get(f"{_path(id)}/messages", _Messages, params=query)
+            if page is None:
+                return None
+            older = {each.id: each for each in page.payload if each.id not in messages}
+            messages |= older
+            # A webhook may have made a later entry known and missed this one, so the oldest counts.
+            oldest = min((each.id for each in older.values() if each.author(None)), default=None)
+            if len(older) < _MESSAGES_A_PAGE or str(oldest) in known:
+                break
+        # Read last, so that a status is never older than a message that reopened it.
+        conversation = await self._get(_path(id), Conversation) or Conversation(id=id)
+        return conversation.thread([messages[each] for each in sorted(messages)])
+
+    async def send(self, to: Address, post: Post) -> Done:
+        content = literal(post.text)
+        if len(content) > _LONGEST_TEXT:
+            if not post.private:
+                raise PermanentError(f"Chatwoot takes at most {_LONGEST_TEXT:,} characters")
+            # A note's link to the console may be at either end.
+            half = _LONGEST_TEXT // 2 - 10
+            content = f"{content[:half]} … {literal(post.text[-half // 2 :])}"
+        message = {
+            "content": content,
+            "message_type": "outgoing",
+            "private": post.private,
+            "content_attributes": {"deskhand_key": post.key},
+        }
+        sent = client.parse(await self._post(f"{_path(to.id)}/messages", message), _Numbered)
+        return Done(entry_id=None if sent.id is None else str(sent.id))
+
+    async def hand_over(self, to: Address, key: str) -> Done:
+        if self.config.team_id:
+            await self._post(f"{_path(to.id)}/assignments", {"team_id": self.config.team_id})
+        # Writing labels replaces them all, so without the present ones nothing is written.
+        path = f"{_path(to.id)}/labels"
+        labels = await self._get(path, _Labels)
+        if labels and self.config.tag not in labels.payload:
+            await self._post(path, {"labels": [*labels.payload, self.config.tag]})
+        return Done()
+
+    async def show(self, to: Address, state: Shown, key: str) -> Done:
+        # Setting pending again could undo a takeover that has not been heard of yet.
+        if not (state == "waiting" and to.state == "open"):
+            await self._post(f"{_path(to.id)}/toggle_status", {"status": _STATUSES[state]})
+        return Done()
+
+    async def check(self) -> Sequence[str]:
+        config = self.config
+        status = {"status": "open"}
+        await self._prove("token", config.token, "POST", f"{_NOWHERE}/toggle_status", json=status)
+        if config.user_token:
+            await self._prove("user_token", config.user_token, "GET", f"{_NOWHERE}/messages")
+        profile = await self._get("/profile", _Profile)
+        accounts = [each.id for each in profile.accounts or ()] if profile else []
+        if accounts and config.account_id not in accounts:
+            raise PermanentError(f"account_id {config.account_id} is not one of the user's")
+        teams = await self._get("teams", _Teams) if config.team_id else None
+        if teams and config.team_id not in [each.id for each in teams.root]:
+            raise PermanentError(f"team_id {config.team_id} is not a team of this account")
+
+        warnings = []
+        listed = await self._get("conversations", _Conversations)
+        if listed is None and not config.user_token:
+            warnings.append(
+                "Without user_token, messages cannot be listed: a lost webhook is not made up for, "
+                "only Chatwoot's echo shows that a reply arrived after a timeout, and account_id "
+                "and team_id are not proven to exist."
+            )
+        elif listed is None:
+            warnings.append("Conversations cannot be listed, so none is polled. Check account_id.")
+        if (await self._call("GET", f"{_NOWHERE}/labels")).status_code == 401:
+            warnings.append(
+                f"This Chatwoot keeps labels from bots, so escalations will lack {config.tag}. "
+                "Set user_token."
+            )
+        return warnings
+
+    async def _prove(
+        self, name: str, token: SecretStr, method: str, path: str, **options: Any
+    ) -> None:
+        response = await self._request(token, method, path, **options)
+        status, detail = response.status_code, _detail(response)
+        if status in (401, 403):
+            raise PermanentError(
+                f"{name} is refused for account {self.config.account_id}: {detail or status}"
+            )
+        if status == 429 or status >= 500:
+            raise client.status_error(response, detail)
+        if not (detail or "json" in response.headers.get("content-type", "")):
+            raise PermanentError(f"url does not answer as Chatwoot does (HTTP {status})")
+
+    def _serves(self, inbox_id: int | None) -> bool:
+        return not self.config.inbox_ids or inbox_id in self.config.inbox_ids
+
+    async def _get(self, path: str, shape: type[Answer], **options: Any) -> Answer | None:
+        """None if no token may read it, or it is not there."""
+        response = await self._call("GET", path, **options)
+        if response.status_code in _NOT_OFFERED:
+            return None
+        return client.parse(response, shape, _detail(response))
+
+    async def _post(self, path: str, body: Mapping[str, Any]) -> httpx2.Response:
+        response = await self._call("POST", path, json=body)
+        if not response.is_success:
+            raise client.status_error(response, _detail(response))
+        return response
+
+    async def _call(self, method: str, path: str, **options: Any) -> httpx2.Response:
+        response = await self._request(self.config.token, method, path, **options)
+        if response.status_code == 401 and self.config.user_token:
+            return await self._request(self.config.user_token, method, path, **options)
+        return response
+
+    async def _request(
+        self, token: SecretStr, method: str, path: str, **options: Any
+    ) -> httpx2.Response:
+        """`path` is within the account, unless it starts with a slash."""
+        if not path.startswith("/"):
+            path = f"/accounts/{self.config.account_id}/{path}"
+        url = f"{str(self.config.url).rstrip('/')}/api/v1{path}"
+        headers = {"api_access_token": token.get_secret_value()}
+        seconds = self.config.timeout_seconds
+        return await client.request(self.client, method, url, seconds, headers=headers, **options)
+
+
+def _path(id: str) -> str:
+    return f"conversations/{quote(id, safe='')}"
+
+
+def _detail(response: httpx2.Response) -> str:
+    if not response.is_success:
+        with suppress(ValueError, AttributeError):
+            body = response.json()
+            return str(body.get("error") or body.get("message") or body.get("errors") or "")[:300]
+    return ""

@@ -1,0 +1,1 @@
+"""A mailbox as a helpdesk: IMAP in, SMTP out."""

@@ -1,0 +1,73 @@
+"""A reply, as the bytes that are sent.
+
+Headers are written here and not by `EmailMessage`, which decodes encoded words in the values that
+it is given, and encodes message ids that are too long for a line.
+"""
+
+import binascii
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from email.header import Header
+from email.utils import format_datetime, quote
+from typing import Any
+
+from tickets.config.helpdesks.email import EmailConfig, is_address
+from tickets.domain.clock import now
+from tickets.domain.errors import PermanentError
+from tickets.integrations.helpdesks.base import Post
+from tickets.integrations.helpdesks.email.threads import KEY_HEADER, Token, usable_ids
+
+_REPLY_MARKS = re.compile(r"^(?:re\s*(?:\[\d+\])?\s*[:：]\s*)+", re.IGNORECASE)
+
+
+def routable(address: object) -> str:
+    """With its domain in ASCII if it can be, so that any server takes it."""
+    if not isinstance(address, str) or not is_address(address):
+        raise PermanentError("there is no address to reply to")
+    local, _, domain = address.rpartition("@")
+    with suppress(UnicodeError):
+        encoded = domain.encode("idna")
+        # Python's codec turns straße.de into strasse.de, which somebody else may own.
+        if encoded.decode("idna") == domain.lower():
+            return f"{local}@{encoded.decode()}"
+    return address
+
+
+def compose(config: EmailConfig, context: Mapping[str, Any], token: Token, post: Post) -> bytes:
+    sender = routable(config.address)
+    subject = _REPLY_MARKS.sub("", _one_line(context.get("subject") or ""))
+    headers = {
+        "From": f"{_phrase(config.name)} <{sender}>" if config.name else sender,
+        "To": routable(context.get("to")),
+        "Subject": _text(f"Re: {subject or 'Your message'}"),
+        "Date": format_datetime(now()),
+        "Message-ID": token.message_id(config.address),
+        "In-Reply-To": "".join(usable_ids([context.get("in_reply_to") or ""])),
+        "References": "\r\n ".join(usable_ids(context.get("references") or ())),
+        KEY_HEADER: str(token),
+        "Auto-Submitted": "" if post.by_person else "auto-replied",
+        "X-Auto-Response-Suppress": "" if post.by_person else "All",
+        "MIME-Version": "1.0",
+        "Content-Type": "text/plain; charset=utf-8",
+        "Content-Transfer-Encoding": "quoted-printable",
+    }
+    head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
+    text = re.sub(r"\r\n?", "\n", post.text).removesuffix("\n") + "\n"
+    body = binascii.b2a_qp(text.encode(errors="replace")).replace(b"\n", b"\r\n")
+    return head.encode() + b"\r\n" + body
+
+
+def _one_line(text: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text).split())
+
+
+def _text(line: str) -> str:
+    # What looks like an encoded word is encoded itself, so that it is read back as it stands.
+    charset = "us-ascii" if line.isascii() and "=?" not in line else "utf-8"
+    return Header(line, charset, header_name="Subject").encode(linesep="\r\n")
+
+
+def _phrase(name: str) -> str:
+    name = _one_line(name)
+    return f'"{quote(name)}"' if name.isascii() and "=?" not in name else _text(name)

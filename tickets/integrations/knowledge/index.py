@@ -1,0 +1,133 @@
+"""The help centre in a folder, kept in step with its files."""
+
+import os
+import stat
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tickets.integrations.knowledge.ranking import Entry, Ranking
+from tickets.integrations.knowledge.sections import READERS, Passage, read_article
+
+__all__ = ["Knowledge", "Passage"]
+
+LARGEST_FILE = 2_000_000
+LARGEST_FOLDER = 20_000_000
+LONGEST_QUERY = 1000
+# Parts of a saved web page, which nobody expects to be searched.
+_ASSETS = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".css", ".js", ".woff2")
+
+
+@dataclass(frozen=True)
+class _File:
+    version: tuple[int, ...] = ()
+    entries: list[Entry] = field(default_factory=list)
+    problem: str = ""
+    sample: bool = False
+
+
+class Knowledge:
+    """Reads nothing until it is asked, and then only the files that have changed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._lock = threading.Lock()
+        self._files: dict[str, _File] = {}
+        self._ranking = Ranking([])
+
+    def __len__(self) -> int:
+        return len(self._refresh()[1].passages)
+
+    def search(self, query: str, limit: int = 3) -> list[Passage]:
+        """The passages that best cover `query`, or none if no passage covers enough of it."""
+        return self._refresh()[1].search(query[:LONGEST_QUERY], limit)
+
+    def check(self) -> list[str]:
+        """A sentence for each file that is skipped, and one if sample articles are in use."""
+        files = self._refresh()[0]
+        found = [
+            f"{name} is skipped: {file.problem}." for name, file in files.items() if file.problem
+        ]
+        if samples := [name for name, file in files.items() if file.sample]:
+            found.append(
+                f"Sample articles would be quoted as your policy: {', '.join(samples)}. "
+                "Delete them, or rewrite them and remove `sample: true`."
+            )
+        return found
+
+    def _refresh(self) -> tuple[dict[str, _File], Ranking]:
+        with self._lock:
+            files = dict(_scan(Path(os.path.realpath(self._folder)), self._files))
+            if files != self._files:
+                self._ranking = Ranking([each for file in files.values() for each in file.entries])
+                self._files = files
+            return files, self._ranking
+
+
+def _scan(root: Path, known: dict[str, _File]) -> Iterator[tuple[str, _File]]:
+    room = LARGEST_FOLDER
+    for name, path, problem in _walk(root, root, ()):
+        try:
+            if problem:
+                raise ValueError(problem)
+            status = path.stat()
+            _admit(name, status, room)
+            room -= status.st_size
+            version = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            same = name in known and known[name].version == version
+            yield name, known[name] if same else _read(name, path, version)
+        except OSError as error:
+            yield name, _File(problem=f"it cannot be read ({error.strerror})")
+        except ValueError as error:
+            yield name, _File(problem=str(error))
+
+
+def _walk(root: Path, folder: Path, parents: tuple[str, ...]) -> Iterator[tuple[str, Path, str]]:
+    """Each file's name inside `root`, its real path, and any reason not to open it."""
+    try:
+        with os.scandir(folder) as listing:
+            children = sorted(listing, key=lambda child: child.name)
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        yield "/".join(parents) or root.name, folder, f"it cannot be listed ({error.strerror})"
+        return
+    for child in children:
+        if child.name.startswith(".") or child.name.lower().endswith(_ASSETS):
+            continue
+        # A name that is not UTF-8 could not be stored as a source.
+        parts = (*parents, os.fsencode(child.name).decode(errors="replace"))
+        if child.is_dir(follow_symlinks=False):
+            yield from _walk(root, folder / child.name, parts)
+        elif child.is_symlink():
+            path = Path(os.path.realpath(child))
+            inside = path.is_relative_to(root)
+            yield "/".join(parts), path, "" if inside else "it links to outside the folder"
+        else:
+            yield "/".join(parts), folder / child.name, ""
+
+
+def _admit(name: str, status: os.stat_result, room: int) -> None:
+    if not stat.S_ISREG(status.st_mode):
+        raise ValueError("it is not a plain file, and links to folders are not followed")
+    if not name.lower().endswith(tuple(READERS)):
+        raise ValueError("only Markdown, text and HTML are read. Save it as .md, .txt or .html")
+    if status.st_size > LARGEST_FILE:
+        raise ValueError(f"it is larger than {LARGEST_FILE // 10**6} MB. Split it")
+    if status.st_size > room:
+        raise ValueError(f"the articles together are larger than {LARGEST_FOLDER // 10**6} MB")
+
+
+def _read(name: str, path: Path, version: tuple[int, ...]) -> _File:
+    try:
+        article = read_article(name, path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        return _File(version, problem="it is not UTF-8 text. Save it as UTF-8")
+    except ValueError as error:
+        return _File(version, problem=str(error))
+    if article.draft:
+        return _File(version, problem="its front matter says `draft: true`")
+    entries = [Entry.of(passage, article.keywords) for passage in article.passages]
+    problem = "" if entries else "it has no text"
+    return _File(version, entries, problem, article.sample)

@@ -1,0 +1,151 @@
+"""Turns text into search terms: stems, pairs of Chinese characters, and subjects."""
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import pairwise
+
+import snowballstemmer  # type: ignore[import-untyped]
+
+from tickets.domain.normal_form import normalised
+from tickets.integrations.knowledge import vocabulary
+from tickets.language.customer import HAN, fold
+
+# Scripts written without spaces: Chinese, kana and Thai.
+_UNSPACED = f"{HAN}\u3041-\u30fa\u30fc\u0e01-\u0e4e"
+_TOKEN = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+|[^\s-]")
+_CHARACTER = re.compile(f"[{_UNSPACED}]")
+_FORMS = str.maketrans({pair[0]: pair[1] for pair in vocabulary.FORMS.split()})
+# Left out so that "send it back" and "change my mind" read as phrases.
+_INSIDE_PHRASES = frozenset(
+    ["it", "them", "this", "these", "my", "the", "a", "an", "your", "is", "something"]
+)
+_UNSTEMMED = frozenset(vocabulary.UNSTEMMED.split())
+_SUBJECT_WEIGHT, _WORD_WEIGHT, _ASPECT_WEIGHT, _COMMON_WEIGHT = 1.6, 1.0, 0.8, 0.25
+
+Phrase = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Idea:
+    """One thing a question mentions: its own words, and the subjects that they stand for."""
+
+    words: Phrase
+    subjects: Phrase
+    weight: float
+    telling: bool  # Whether it can be what a question is about.
+
+
+def terms(text: str) -> list[str]:
+    """Everything by which a passage with this text can be found."""
+    tokens = _tokens(text)
+    found = [token for token in tokens if _is_word(token)]
+    found += [
+        first + second
+        for first, second in pairwise(tokens)
+        if _CHARACTER.match(first) and _CHARACTER.match(second)
+    ]
+    for _, entry in _phrases(tokens):
+        found += entry.subjects if entry else ()
+    return found
+
+
+def ideas(question: str, known: Container[str]) -> list[Idea]:
+    """What `question` mentions. `known` holds the terms of the help centre."""
+    found: list[Idea] = []
+    before = run = ""
+    detail = False
+    for phrase, entry in _phrases([*_tokens(question), "."]):
+        if entry is None and _CHARACTER.match(phrase[0]):
+            run += phrase[0]
+            continue
+        found += _run(run, before, phrase[0], known)
+        before, run = phrase[-1], ""
+        # In "warranty on tent poles" the general rule is the answer, though it names no product.
+        if phrase[0] in ("for", "on", "."):
+            detail = phrase[0] != "." and any(idea.subjects and idea.telling for idea in found)
+        if entry:
+            found.append(entry)
+        elif _is_word(word := phrase[0]):
+            # A number is mostly the customer's own: an order, a date, an amount.
+            slight = len(word) == 1 or any(char.isdigit() for char in word)
+            weight = _COMMON_WEIGHT if slight else _WORD_WEIGHT / (2 if detail else 1)
+            found.append(Idea(phrase, (), weight, not slight))
+    return list({idea.subjects or idea.words: idea for idea in found if idea.weight}.values())
+
+
+def _run(run: str, before: str, after: str, known: Container[str]) -> list[Idea]:
+    """The ideas in Chinese characters that the vocabulary does not know."""
+    if len(run) == 1:
+        # It may be half of a word whose other half looks like grammar: 过敏, 有机.
+        whole = [pair for pair in (before + run, run + after) if pair in known and pair != run]
+        if not whole:
+            return [Idea((run,), (), _COMMON_WEIGHT, False)]
+        run = whole[0]
+    # Where words end is unknown, so the pairs share the weight of the run's likely words. A pair
+    # that straddles two known ones, as 牙耳 does in 蓝牙耳机, is no word and is not missed.
+    pairs = _pairs(run)
+    held = [False, *(pair in known for pair in pairs), False]
+    pairs = [pair for n, pair in enumerate(pairs) if held[n + 1] or not (held[n] and held[n + 2])]
+    return [Idea((pair,), (), _WORD_WEIGHT * len(run) / 2 / len(pairs), True) for pair in pairs]
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(len(run) - 1)] or list(run)
+
+
+def _is_word(token: str) -> bool:
+    return token[0].isalnum() or bool(_CHARACTER.match(token))
+
+
+def _tokens(text: str) -> list[str]:
+    text = normalised("NFC", fold(text.translate(_FORMS)))
+    text = re.sub(r"'(?:s|ll|ve|re|d|m)\b|(?<=n)'(?=t\b)", "", text).replace("\n", " . ")
+    return [_stem(token) for token in _TOKEN.findall(text) if token not in _INSIDE_PHRASES]
+
+
+@lru_cache(maxsize=100_000)
+def _stem(word: str) -> str:
+    if not word.isascii() or len(word) > 30 or word in _UNSTEMMED:
+        return word
+    # A stemmer holds the word it is working on, so threads cannot share one.
+    return str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+def _phrases(tokens: list[str]) -> Iterator[tuple[Phrase, Idea | None]]:
+    """`tokens` cut into the vocabulary's longest entries, and the single tokens between them."""
+    entries, longest = _vocabulary()
+    start = 0
+    while start < len(tokens):
+        for length in range(longest.get(tokens[start], 1), 0, -1):
+            phrase = tuple(tokens[start : start + length])
+            if phrase in entries:
+                break
+        yield phrase, entries.get(phrase)
+        start += len(phrase)
+
+
+@cache
+def _vocabulary() -> tuple[dict[Phrase, Idea], dict[str, int]]:
+    """Each entry, and the length of the longest that starts with each token."""
+    entries: dict[Phrase, Idea] = {}
+
+    def add(entry: str, weight: float, *subjects: str) -> None:
+        if phrase := tuple(_tokens(entry)):
+            words = tuple(_pairs("".join(phrase))) if _CHARACTER.match(phrase[0]) else phrase
+            if earlier := entries.get(phrase):
+                subjects = tuple(dict.fromkeys(earlier.subjects + subjects))
+                weight = max(weight, earlier.weight)
+            entries[phrase] = Idea(words, subjects, weight, weight == _SUBJECT_WEIGHT)
+
+    for entry in vocabulary.EMPTY.split():
+        add(entry, 0)
+    for entry in vocabulary.COMMON.split():
+        add(entry, _COMMON_WEIGHT)
+    for line in re.split(r"\n(?! )", vocabulary.SUBJECTS.strip()):
+        names = line.split()
+        weight = _ASPECT_WEIGHT if names[0] in vocabulary.ASPECTS.split() else _SUBJECT_WEIGHT
+        for entry in names:
+            add(entry, weight, f"~{names[0]}")
+    return entries, {phrase[0]: len(phrase) for phrase in sorted(entries, key=len)}

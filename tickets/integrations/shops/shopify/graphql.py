@@ -1,0 +1,154 @@
+"""Calling Shopify, where most failures arrive inside an HTTP 200."""
+
+import asyncio
+import re
+from typing import Any, TypeVar
+
+import httpx2
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
+
+from tickets.config.shops.shopify import ShopifyConfig
+from tickets.domain.errors import OutcomeUnknown, PermanentError, RateLimited
+from tickets.integrations.http.client import parse, request
+from tickets.integrations.http.oauth import Tokens
+from tickets.integrations.shops.base import before_writing
+
+_SHORT_WAIT = 5.0
+_TURNED_AWAY = {"ACCESS_DENIED", "SHOP_INACTIVE", "MAX_COST_EXCEEDED"}
+_ADVICE = {
+    401: "check the token, or client_id and client_secret",
+    402: "the shop is frozen",
+    403: "check the app's scopes",
+    404: "check url and api_version",
+    423: "the shop is locked",
+}
+# A refund's user errors have no code, so these are known by their words too.
+_ABOUT_KEY = re.compile(r"idempoten|in progress.*try again", re.IGNORECASE)
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, frozen=True)
+
+
+Root = TypeVar("Root", bound=Shape)
+
+
+class _Error(Shape):
+    message: str = ""
+    locations: list[Any] | None = None
+    extensions: dict[str, Any] | None = None
+
+    @property
+    def code(self) -> str:
+        return str((self.extensions or {}).get("code", ""))
+
+
+class _Answer(Shape):
+    data: dict[str, Any] | None = None
+    errors: list[_Error] | None = None
+    extensions: dict[str, Any] | None = None
+
+    @property
+    def root(self) -> Any:
+        """Each of our operations asks for one field."""
+        return next(iter((self.data or {}).values()), None)
+
+
+def is_about_key(message: str) -> bool:
+    """Such an error means that an earlier request with the key has arrived."""
+    return bool(_ABOUT_KEY.search(message))
+
+
+class Api:
+    def __init__(self, config: ShopifyConfig, client: httpx2.AsyncClient) -> None:
+        self.version_served: str | None = None
+        self._config, self._client = config, client
+        admin = f"{str(config.url).rstrip('/')}/admin"
+        self._url = f"{admin}/api/{config.api_version}/graphql.json"
+        secret = config.client_secret.get_secret_value() if config.client_secret else ""
+        form = {"client_id": config.client_id or "", "client_secret": secret}
+        self._tokens = Tokens(client, f"{admin}/oauth/access_token", form, config.timeout_seconds)
+
+    async def read(self, query: str, shape: type[Root], **variables: Any) -> Root | None:
+        with before_writing():
+            root = await self._read_patiently(query, variables)
+        try:
+            return None if root is None else shape.model_validate(root)
+        except ValidationError as error:
+            raise PermanentError(_bad_shape(error)) from None
+
+    async def write(self, mutation: str, shape: type[Root], **variables: Any) -> Root:
+        root = _root(await self._post(mutation, variables), writing=True)
+        try:
+            return shape.model_validate(root)
+        except ValidationError as error:
+            raise OutcomeUnknown(_bad_shape(error)) from None
+
+    async def _read_patiently(self, query: str, variables: dict[str, Any]) -> Any:
+        """A long listing that began again at each throttle might never end."""
+        waits = 2
+        while True:
+            response = await self._post(query, variables)
+            if 300 <= response.status_code < 400:
+                raise PermanentError("redirected: url must be the shop's myshopify.com address")
+            try:
+                return _root(response, writing=False)
+            except RateLimited as error:
+                if not waits or error.retry_after is None or error.retry_after > _SHORT_WAIT:
+                    raise
+                waits -= 1
+                await asyncio.sleep(error.retry_after)
+
+    async def _post(self, query: str, variables: dict[str, Any]) -> httpx2.Response:
+        async def send(token: str) -> httpx2.Response:
+            return await request(
+                self._client,
+                "POST",
+                self._url,
+                self._config.timeout_seconds,
+                headers={"X-Shopify-Access-Token": token},
+                json={"query": query, "variables": variables},
+            )
+
+        token = self._config.token
+        response = await (send(token.get_secret_value()) if token else self._tokens.call(send))
+        self.version_served = response.headers.get("x-shopify-api-version")
+        return response
+
+
+def _root(response: httpx2.Response, *, writing: bool) -> Any:
+    answer = parse(response, _Answer, _ADVICE.get(response.status_code, ""))
+    if not answer.errors:
+        if not answer.data:
+            raise OutcomeUnknown("the answer has no data")
+        return answer.root
+    codes = {error.code for error in answer.errors}
+    said = (f"{error.code}: {error.message}".removeprefix(": ") for error in answer.errors)
+    message = "; ".join(dict.fromkeys(said))[:500]
+    # An error beside a mutation's result came after the mutation had run.
+    if writing and (answer.root is not None or is_about_key(message)):
+        raise OutcomeUnknown(message)
+    if codes == {"THROTTLED"}:
+        raise RateLimited(message, retry_after=_wait(answer))
+    # A request that is not valid never starts: it has no `data`, and its errors point into it.
+    invalid = "data" not in answer.model_fields_set and all(e.locations for e in answer.errors)
+    if codes <= _TURNED_AWAY or (invalid and "INTERNAL_SERVER_ERROR" not in codes):
+        raise PermanentError(message)
+    raise OutcomeUnknown(message)
+
+
+def _wait(answer: _Answer) -> float | None:
+    """Until the bucket holds enough points for the query."""
+    try:
+        cost = (answer.extensions or {})["cost"]
+        bucket = cost["throttleStatus"]
+        short = float(cost["requestedQueryCost"]) - float(bucket["currentlyAvailable"])
+        return max(0.0, short / float(bucket["restoreRate"]))
+    except (KeyError, TypeError, ValueError, ZeroDivisionError):
+        return None
+
+
+def _bad_shape(failure: ValidationError) -> str:
+    error = failure.errors()[0]
+    return f"the answer has a bad {'.'.join(map(str, error['loc'])) or 'shape'}: {error['msg']}"

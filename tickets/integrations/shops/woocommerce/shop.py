@@ -1,0 +1,208 @@
+"""Refunding at a shop that has no idempotency keys: each write is sent once."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+from urllib.parse import quote
+
+import httpx2
+from pydantic import BaseModel, ValidationError
+
+from tickets.config.shops.woocommerce import WooCommerceConfig
+from tickets.domain.errors import (
+    OutcomeUnknown,
+    PermanentError,
+    RateLimited,
+    Refusal,
+    TransientError,
+)
+from tickets.domain.money import exact, spell
+from tickets.domain.orders import Order, Unreadable
+from tickets.integrations.http.client import status_error
+from tickets.integrations.shops.base import Payment, ShopRefund, before_writing, readable
+from tickets.integrations.shops.woocommerce.api import (
+    NO_SUCH_ORDER,
+    PER_PAGE,
+    Api,
+    body,
+    problem,
+    rows,
+)
+from tickets.integrations.shops.woocommerce.finder import Finder
+from tickets.integrations.shops.woocommerce.records import Stub, WooOrder, WooRefund, reason
+
+Result = TypeVar("Result")
+
+_REFUND_PAGES = 10
+_SHORT_WAIT = 10.0
+
+
+class _Gateway(BaseModel):
+    method_supports: list[str]
+
+
+class WooCommerce:
+    key_seconds: float = 0
+    days_visible: int | None = None
+    pays = True
+
+    def __init__(self, config: WooCommerceConfig, client: httpx2.AsyncClient) -> None:
+        self._api = Api(config, client)
+        self._find = Finder(self._api)
+
+    async def order(self, order_id: str) -> Order | None:
+        found = await self._find.by_number(order_id)
+        with readable():
+            return found[0].order() if found else None
+
+    async def orders(self, email: str) -> list[Order | Unreadable]:
+        return await self._find.by_email(email)
+
+    async def refunds(self, order_id: str) -> list[ShopRefund]:
+        return [row.entry() for row in await self._rows(await self._find.again(order_id))]
+
+    async def refund(self, payment: Payment) -> ShopRefund:
+        with before_writing():
+            order = await self._find.again(payment.order_id)
+            earlier = await self._rows(order) if order.refunds else []
+        if ours := [row for row in earlier if row.key == payment.key]:
+            return _paid(ours[0], payment)
+        _refuse_the_impossible(order, payment)
+        if not payment.cancel:
+            return await self._pay(order, payment)
+        await self._cancel(order)
+        try:
+            await _patiently(lambda: self._confirm_cancelled(order))
+            return await _patiently(lambda: self._pay(order, payment))
+        except (TransientError, PermanentError) as error:
+            # Any other error would say that nothing has happened.
+            said = f"the order is cancelled, and its refund is not confirmed: {error}"
+            raise OutcomeUnknown(said) from None
+
+    async def check(self) -> list[str]:
+        response = await self._api.call("GET", "/orders", params={"per_page": 1})
+        if response.status_code in (401, 403):
+            raise _denied(
+                response,
+                "the key and secret are wrong, may not read orders, or were ignored "
+                "because WordPress does not see the request as HTTPS",
+            )
+        if response.status_code == 429 or response.is_server_error:
+            raise status_error(response, problem(response).message)
+        try:
+            rows(response)
+        except (OutcomeUnknown, PermanentError) as error:
+            raise PermanentError(
+                f"no WooCommerce API answers at this url ({error}). It must be the site's "
+                "address after any redirect, and permalinks must not be Plain"
+            ) from None
+        # No order has the id 0, and rights are checked before the order is looked for.
+        nothing = {"amount": "0.00", "api_refund": False, "api_restock": False}
+        response = await self._api.call("POST", "/orders/0/refunds", json=nothing)
+        if response.status_code in (401, 403):
+            raise _denied(response, "the key may not refund, which takes Read/Write permissions")
+        if problem(response).code == NO_SUCH_ORDER:
+            return []
+        return [f"The right to refund is unproven: the test got HTTP {response.status_code}."]
+
+    async def _rows(self, order: WooOrder) -> list[WooRefund]:
+        """All of them or an error: one left out would look like money still to be had."""
+        found = []
+        async for page in self._api.pages(f"/orders/{order.id}/refunds", _REFUND_PAGES):
+            found += page
+        if len(found) >= _REFUND_PAGES * PER_PAGE:
+            raise PermanentError(f"order {order.number} has too many refunds to read")
+        try:
+            # A refund made between two pages repeats a row.
+            return list({row.id: row for row in map(WooRefund.model_validate, found)}.values())
+        except ValidationError:
+            raise PermanentError(f"order {order.number} has an unreadable refund") from None
+
+    async def _pay(self, order: WooOrder, payment: Payment) -> ShopRefund:
+        wanted = {
+            "amount": str(exact(payment.amount, payment.currency)),
+            "reason": reason(payment),
+            "api_refund": True,
+            "api_restock": False,
+        }
+        made = await self._api.write("POST", f"/orders/{order.id}/refunds", wanted, WooRefund)
+        if made.refunded_payment is None:
+            # WooCommerce's schema has this field for reading only, so a write's answer may lack it.
+            try:
+                made = next((row for row in await self._rows(order) if row.id == made.id), made)
+            except (TransientError, PermanentError) as error:
+                raise OutcomeUnknown(f"refund {made.id} could not be read back: {error}") from None
+        return _paid(made, payment)
+
+    async def _cancel(self, order: WooOrder) -> None:
+        if not await self._gateway_may_refund(order):
+            raise Refusal(f"The order's gateway, {order.payment_method}, cannot pay it back.")
+        try:
+            now = await self._api.write("PUT", f"/orders/{order.id}", {"status": "cancelled"}, Stub)
+        except OutcomeUnknown as error:
+            said = f"the order may be cancelled, and no refund was sent: {error}"
+            raise OutcomeUnknown(said) from None
+        if now.status not in ("cancelled", "refunded"):
+            raise OutcomeUnknown(f"cancelling left the order {now.status}; no refund was sent")
+
+    async def _gateway_may_refund(self, order: WooOrder) -> bool:
+        """Only a plain no counts, as not every key may read the gateways."""
+        if not order.payment_method:
+            return True
+        path = f"/payment_gateways/{quote(order.payment_method, safe='')}"
+        try:
+            with before_writing():
+                response = await self._api.call("GET", path)
+                if problem(response).code == "woocommerce_rest_payment_gateway_invalid":
+                    return False
+                return "refunds" in body(response, _Gateway).method_supports
+        except PermanentError:
+            return True
+
+    async def _confirm_cancelled(self, before: WooOrder) -> None:
+        """Some gateways refund or void a payment by themselves when its order is cancelled."""
+        after = body(await self._api.call("GET", f"/orders/{before.id}"), WooOrder)
+        voided = before.date_paid_gmt and not after.date_paid_gmt
+        changed = (after.total, after.refunded) != (before.total, before.refunded)
+        if voided or changed or after.status != "cancelled":
+            raise OutcomeUnknown(
+                f"WooCommerce now shows it as {after.status}, with "
+                f"{spell(after.refunded, after.currency)} refunded. Its gateway may have paid it "
+                "back, so no refund was sent"
+            )
+
+
+def _refuse_the_impossible(order: WooOrder, payment: Payment) -> None:
+    """WooCommerce would answer these with the same 500 as a refund that may have been paid."""
+    if order.obstacle:
+        raise Refusal(order.obstacle)
+    if order.currency != payment.currency:
+        raise Refusal(f"Order {order.number} is in {order.currency}.")
+    if payment.amount > (left := order.total - order.refunded):
+        raise Refusal(f"Only {spell(left, order.currency)} is left on order {order.number}.")
+    if payment.cancel and order.status not in ("processing", "on-hold", "pending"):
+        raise Refusal(f"Order {order.number} is {order.status}, so it cannot be cancelled.")
+
+
+def _paid(row: WooRefund, payment: Payment) -> ShopRefund:
+    if not (row.refunded_payment and row.key == payment.key):
+        raise OutcomeUnknown(f"WooCommerce has refund {row.id}, but not as ours and paid")
+    return row.entry()
+
+
+async def _patiently(call: Callable[[], Awaitable[Result]]) -> Result:
+    """Wait out a short rate limit. A call that is limited has done nothing."""
+    for default in (1.0, 2.0, 4.0):
+        try:
+            return await call()
+        except RateLimited as error:
+            wait = default if error.retry_after is None else error.retry_after
+            if wait > _SHORT_WAIT:
+                raise
+            await asyncio.sleep(wait)
+    return await call()
+
+
+def _denied(response: httpx2.Response, meaning: str) -> PermanentError:
+    said = problem(response).message or "perhaps from a firewall"
+    return PermanentError(f"{meaning} (HTTP {response.status_code}: {said})")

@@ -1,0 +1,1 @@
+"""Erasing customers' data, on request and after the retention period."""

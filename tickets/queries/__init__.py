@@ -1,0 +1,1 @@
+"""Reading what is stored, for the API, the console and the commands."""

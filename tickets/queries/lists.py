@@ -1,0 +1,227 @@
+"""Reading what is stored. Lists are paged by key, so a page costs the same at any depth."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel
+from sqlalchemy import tuple_
+from sqlmodel import Session, col, func, or_, select
+from sqlmodel.sql.expression import SelectOfScalar
+
+from tickets.db.tables import Account, Approval, AuditEntry, Message, Refund, Step, Ticket
+from tickets.domain.clock import after
+from tickets.domain.erased import ERASED
+from tickets.domain.errors import InputError, NotFound
+from tickets.domain.refunds import RefundStatus
+from tickets.domain.rights import Role
+from tickets.domain.tickets import PLAYGROUND
+from tickets.queries import search
+from tickets.queries.schemas import (
+    ApprovalView,
+    AuditView,
+    GapView,
+    RefundView,
+    StepView,
+    TicketView,
+    ticket_views,
+)
+from tickets.queries.search import Filters
+from tickets.state import customer_history, journal, ledger
+from tickets.state.desk import Desk
+
+_PREVIEW_CHARS = 120
+_HISTORY = 10
+_COUNTED = 999
+_GAP_DAYS, _GAPS_READ, _GAPS_SHOWN = 30, 5_000, 200
+
+T = TypeVar("T")
+Row = TypeVar("Row", Approval, Refund, AuditEntry)
+
+
+class Page(BaseModel, Generic[T]):
+    items: list[T]
+    next_cursor: str | None = None
+
+
+@dataclass(frozen=True)
+class Queue:
+    """A page of the console's list."""
+
+    rows: Sequence[Ticket]
+    previews: dict[str, str]
+    next_cursor: str | None
+    needing: str
+    operators: list[str]
+
+
+def ticket(desk: Desk, ticket_id: str) -> TicketView:
+    with desk.db.read() as session:
+        return ticket_views(session, desk, [_ticket(session, ticket_id)])[0]
+
+
+def view(desk: Desk, row: Ticket) -> TicketView:
+    with desk.db.read() as session:
+        return ticket_views(session, desk, [row])[0]
+
+
+def tickets_by_id(desk: Desk, ids: Sequence[str]) -> list[TicketView]:
+    with desk.db.read() as session:
+        found = {t.id: t for t in session.exec(select(Ticket).where(col(Ticket.id).in_(ids)))}
+        return ticket_views(session, desk, [found[ticket_id] for ticket_id in ids])
+
+
+def statuses(desk: Desk, ids: Sequence[str]) -> dict[str, str]:
+    with desk.db.read() as session:
+        query = select(Ticket.id, Ticket.status).where(col(Ticket.id).in_(ids))
+        return dict(session.exec(query).all())
+
+
+def steps(desk: Desk, ticket_id: str) -> Page[StepView]:
+    with desk.db.read() as session:
+        found = journal.steps(session, _ticket(session, ticket_id).id)
+        return Page(items=[StepView.of(step) for step in found])
+
+
+def tickets(desk: Desk, wanted: Filters, *, limit: int, cursor: str | None) -> Page[TicketView]:
+    with desk.db.read() as session:
+        rows, following = search.page(session, desk, wanted, limit, cursor)
+        return Page(items=ticket_views(session, desk, rows), next_cursor=following)
+
+
+def queue(desk: Desk, wanted: Filters, *, limit: int, cursor: str | None) -> Queue:
+    front = select(Ticket.place).where(col(Ticket.place) > "").order_by(col(Ticket.place))
+    needing = select(func.count()).select_from(front.limit(_COUNTED + 1).subquery())
+    operators = select(Account.name).where(col(Account.role).in_((Role.OPERATOR, Role.ADMIN)))
+    with desk.db.read() as session:
+        rows, following = search.page(session, desk, wanted, limit, cursor)
+        start = func.substr(Message.body, 1, _PREVIEW_CHARS)
+        written = select(Message.ticket_id, start).where(
+            col(Message.id).in_([r.heard for r in rows])
+        )
+        count = session.exec(needing).one()
+        return Queue(
+            rows=rows,
+            previews=dict(session.exec(written).all()),
+            next_cursor=following,
+            needing=f"{_COUNTED}+" if count > _COUNTED else str(count),
+            operators=sorted(session.exec(operators)),
+        )
+
+
+def history(desk: Desk, ticket: TicketView) -> tuple[Sequence[Ticket], list[RefundView]]:
+    """The customer's latest other tickets, and their latest refunds."""
+    if not ticket.customer.email:
+        return [], []
+    email = ticket.customer.email.lower()
+    others = (
+        select(Ticket).filter_by(email_key=email, simulated=False).where(Ticket.id != ticket.id)
+    )
+    ours = or_(~col(Refund.simulated), Refund.ticket_id == ticket.id)
+    paid = select(Refund).filter_by(email=email).where(ours).order_by(col(Refund.created_at).desc())
+    with desk.db.read() as session:
+        earlier = session.exec(others.order_by(col(Ticket.id).desc()).limit(_HISTORY)).all()
+        return earlier, [RefundView.of(row) for row in session.exec(paid.limit(_HISTORY))]
+
+
+def left_to_refund(desk: Desk, ticket_id: str) -> dict[str, Decimal]:
+    """By pending approval: what was left when it was proposed, and the ledger's changes since."""
+    waiting = select(Approval).filter_by(ticket_id=ticket_id, status="pending")
+    left = {}
+    with desk.db.read() as session:
+        for approval in session.exec(waiting.where(col(Approval.amount).is_not(None))).all():
+            key, then = str(approval.order_key), approval.created_at
+            held = ledger.on_orders(session, _ticket(session, ticket_id), [key])
+            failed = select(Refund).filter_by(order_key=key, status=RefundStatus.FAILED)
+            freed = session.exec(failed.where(Refund.created_at < then, Refund.updated_at > then))
+            taken = sum(row.amount for row in held if row.created_at > then)
+            change = sum(row.amount for row in freed) - taken
+            left[approval.id] = max(Decimal(approval.evidence["left"]) + change, Decimal(0))
+    return left
+
+
+def profile(desk: Desk, ticket_id: str) -> list[str]:
+    with desk.db.read() as session:
+        return customer_history.of(session, _ticket(session, ticket_id))
+
+
+def gaps(desk: Desk) -> list[GapView]:
+    """The questions that the help centre could not answer, most asked first."""
+    query = select(Step).where(Step.kind == "gap", Step.created_at > after(-_GAP_DAYS * 86_400))
+    query = query.join(Ticket).where(Ticket.source != PLAYGROUND)
+    query = query.order_by(col(Step.created_at).desc()).limit(_GAPS_READ)
+    asked: dict[str, list[Step]] = defaultdict(list)
+    with desk.db.read() as session:
+        for step in session.exec(query):
+            if (question := step.data["question"]) != ERASED:
+                asked[question.casefold().rstrip("?？")].append(step)
+    views = (
+        GapView(
+            question=same[0].data["question"],
+            tickets=len({step.ticket_id for step in same}),
+            ticket_id=same[0].ticket_id,
+            asked_at=same[0].created_at,
+        )
+        for same in asked.values()
+    )
+    return sorted(views, key=lambda gap: -gap.tickets)[:_GAPS_SHOWN]
+
+
+def audit(desk: Desk, *, limit: int, cursor: int | None) -> Page[AuditView]:
+    """Newest first."""
+    query = select(AuditEntry).order_by(col(AuditEntry.id).desc())
+    with desk.db.read() as session:
+        rows, more = _rows(session, query.where(AuditEntry.id < cursor) if cursor else query, limit)
+        about = select(Ticket.id).where(col(Ticket.id).in_([row.ticket_id for row in rows]))
+        played = set(session.exec(about.filter_by(source=PLAYGROUND)))
+        items = [AuditView(**dict(row), playground=row.ticket_id in played) for row in rows]
+        return Page(items=items, next_cursor=str(rows[-1].id) if more else None)
+
+
+def approvals(desk: Desk, *, limit: int, cursor: str | None) -> Page[ApprovalView]:
+    """What waits for an operator, longest wait first."""
+    order = (col(Approval.queued_at), col(Approval.id))
+    query = select(Approval).filter_by(status="pending", approver="operator").order_by(*order)
+    query = query.join(Ticket).where(Ticket.source != PLAYGROUND)
+    with desk.db.read() as session:
+        if cursor:
+            query = query.where(tuple_(*order) > (_at(session, Approval, cursor).queued_at, cursor))
+        rows, more = _rows(session, query, limit)
+        following = rows[-1].id if more else None
+        return Page(items=[ApprovalView.of(row) for row in rows], next_cursor=following)
+
+
+def refunds(desk: Desk, *, status: str | None, limit: int, cursor: str | None) -> Page[RefundView]:
+    """The ledger, newest first."""
+    order = (col(Refund.created_at), col(Refund.id))
+    query = select(Refund).order_by(*(column.desc() for column in order))
+    with desk.db.read() as session:
+        if cursor:
+            query = query.where(tuple_(*order) < (_at(session, Refund, cursor).created_at, cursor))
+        rows, more = _rows(session, query.filter_by(status=status) if status else query, limit)
+        following = rows[-1].id if more else None
+        return Page(items=[RefundView.of(row) for row in rows], next_cursor=following)
+
+
+def refunds_paused(desk: Desk) -> bool:
+    with desk.db.read() as session:
+        return ledger.paused(session)
+
+
+def _ticket(session: Session, ticket_id: str) -> Ticket:
+    if found := session.get(Ticket, ticket_id):
+        return found
+    raise NotFound(f"There is no ticket {ticket_id}.")
+
+
+def _at(session: Session, table: type[Row], cursor: str) -> Row:
+    if row := session.get(table, cursor):
+        return row
+    raise InputError("cursor: is not one that this list gave out.")
+
+
+def _rows(session: Session, query: SelectOfScalar[Row], limit: int) -> tuple[Sequence[Row], bool]:
+    rows = session.exec(query.limit(limit + 1)).all()
+    return rows[:limit], len(rows) > limit

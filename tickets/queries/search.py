@@ -1,0 +1,155 @@
+"""Choosing tickets: by filter, by search, or as the tickets behind a figure of the overview."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, time, timedelta
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, StringConstraints, model_validator
+from sqlalchemy import ColumnElement, tuple_, union
+from sqlmodel import Session, col, or_, select
+
+from tickets.db.tables import Approval, Message, Refund, Step, Ticket
+from tickets.domain.errors import InputError
+from tickets.domain.orders import order_key
+from tickets.domain.refunds import RefundStatus
+from tickets.domain.tickets import PLAYGROUND, Status
+from tickets.state.desk import Desk
+
+Word = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[^\x00-\x1f]*$")
+]
+Day = Annotated[date, Field(gt=date(2000, 1, 1), lt=date(3000, 1, 1))]
+Figure = Literal[
+    "created", "replied", "resolved", "automatic", "escalated", "failed", "refunded", "drafted"
+]
+NOBODY = "-"
+NOT_OPERATORS = ("deskhand", "customer")
+
+_LEFT_ALONE = (col(Ticket.status) == Status.RESOLVED) & ~col(Ticket.touched)
+_BARE_THANKS = _LEFT_ALONE & col(Ticket.first_reply_at).is_(None)
+REQUEST = (col(Ticket.status) != Status.IGNORED) & ~_BARE_THANKS
+AUTOMATIC = REQUEST & _LEFT_ALONE & ~col(Ticket.reopened) & col(Ticket.waits_for).is_(None)
+# A person who replies, resolves or hands back instead has decided against a draft too.
+DECIDED = (col(Approval.status) != "pending") & col(Approval.decided_by).not_in(NOT_OPERATORS)
+HOLDS_MONEY = col(Refund.status).not_in((RefundStatus.FAILED, RefundStatus.SIMULATED))
+
+
+class Filters(BaseModel):
+    status: Status | None = None
+    type: Word | None = None
+    needs_person: bool = Field(False, description="Only these, urgent first, then by deadline.")
+    reason: Word | None = Field(None, description="What it waits for from a person.")
+    assignee: Word | None = Field(None, description="A name, or - for nobody.")
+    q: Word | None = Field(None, description="Text, an e-mail address, an order or a ticket id.")
+    figure: Figure | None = Field(None, description="The tickets behind a figure of the overview.")
+    of: Word | None = Field(None, description="That figure's reason, dependency or type.")
+    since: Day | None = None
+    until: Day | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_unset(cls, given: Any) -> Any:
+        return {name: value for name, value in given.items() if value != ""}
+
+
+def page(
+    session: Session, desk: Desk, wanted: Filters, limit: int, cursor: str | None
+) -> tuple[Sequence[Ticket], str | None]:
+    """Paged by key, so a page costs the same at any depth. Urgent tickets come first."""
+    query = select(Ticket).where(*_conditions(desk, wanted)).limit(limit + 1)
+    if wanted.needs_person:
+        query = query.where(col(Ticket.place) > (cursor or "")).order_by(col(Ticket.place))
+    else:
+        query = query.order_by(col(Ticket.urgent).desc(), col(Ticket.id).desc())
+        if cursor and cursor[0] not in "un":
+            raise InputError("cursor: is not one that this list gave out.")
+        if cursor:
+            last = (cursor[0] == "u", cursor[1:])
+            query = query.where(tuple_(col(Ticket.urgent), col(Ticket.id)) < last)
+    rows = session.exec(query).all()
+    if len(rows) <= limit:
+        return rows, None
+    end = rows[limit - 1]
+    return rows[:limit], end.place if wanted.needs_person else ("u" if end.urgent else "n") + end.id
+
+
+def escalated_for(desk: Desk, reason: str, limit: int) -> Sequence[str]:
+    """The tickets that wait with one reason, longest first."""
+    query = select(Ticket.id).filter_by(status=Status.ESCALATED, waits_for=reason)
+    with desk.db.read() as session:
+        return session.exec(query.order_by(col(Ticket.place)).limit(limit)).all()
+
+
+def within(desk: Desk, column: Any, since: date | None, until: date | None) -> list[Any]:
+    """Both days included, in the shop's time zone."""
+
+    def start(day: date) -> datetime:
+        return datetime.combine(day, time(), desk.settings.timezone)
+
+    return [
+        *([column >= start(since)] if since else []),
+        *([column < start(until + timedelta(1))] if until else []),
+    ]
+
+
+def _conditions(desk: Desk, wanted: Filters) -> Iterator[ColumnElement[bool]]:
+    yield (
+        col(Ticket.place).is_not(None) if wanted.needs_person else col(Ticket.source) != PLAYGROUND
+    )
+    equal = (
+        (Ticket.status, wanted.status),
+        (Ticket.type, wanted.type),
+    )
+    yield from (col(column) == value for column, value in equal if value)
+    if wanted.reason == RefundStatus.TO_PAY:  # Also behind a more pressing need.
+        yield col(Ticket.id).in_(select(Refund.ticket_id).filter_by(status=wanted.reason))
+    elif wanted.reason:
+        yield col(Ticket.waits_for) == wanted.reason
+    if wanted.assignee:
+        yield col(Ticket.assignee) == (None if wanted.assignee == NOBODY else wanted.assignee)
+    if wanted.q:
+        yield _matching(wanted.q)
+    if wanted.figure:
+        yield ~col(Ticket.simulated)
+    yield from _behind_figure(desk, wanted)
+
+
+def _matching(text: str) -> ColumnElement[bool]:
+    words = text.lstrip("#") or text
+    about = (col(Ticket.subject), col(Ticket.email), col(Ticket.name))
+    found = union(
+        select(Message.ticket_id).where(col(Message.body).icontains(words, autoescape=True)),
+        select(Refund.ticket_id).where(Refund.order_key == order_key(text)),
+        select(Approval.ticket_id).where(Approval.order_key == order_key(text)),
+        select(Ticket.id).where(
+            or_(
+                Ticket.id == text,
+                Ticket.external_id == words,
+                *(column.icontains(words, autoescape=True) for column in about),
+            )
+        ),
+    )
+    return col(Ticket.id).in_(found)
+
+
+def _behind_figure(desk: Desk, wanted: Filters) -> Iterator[ColumnElement[bool]]:
+    def having(table: Any, *conditions: Any) -> ColumnElement[bool]:
+        period = within(desk, table.created_at, wanted.since, wanted.until)
+        return col(Ticket.id).in_(select(table.ticket_id).where(*conditions, *period))
+
+    match wanted.figure:
+        case "escalated" | "failed":
+            kind = "escalation" if wanted.figure == "escalated" else "failure"
+            yield having(Step, Step.kind == kind, *([Step.name == wanted.of] if wanted.of else []))
+        case "refunded":
+            yield having(Refund, HOLDS_MONEY, Refund.currency == desk.settings.refunds.currency)
+        case "drafted":
+            yield having(Approval, Approval.draft_of == wanted.of, DECIDED)
+        case figure:
+            yield from within(desk, Ticket.created_at, wanted.since, wanted.until)
+            if figure == "replied":
+                yield col(Ticket.first_reply_at).is_not(None)
+            elif figure == "resolved":
+                yield col(Ticket.resolved_at).is_not(None)
+            elif figure == "automatic":
+                yield AUTOMATIC

@@ -1,0 +1,1 @@
+"""Retries, circuit breakers and limits on concurrent calls."""

@@ -1,5 +1,0 @@
-"""Stripe, paying the refunds of a file or rest shop."""
-
-from tickets.shops.stripe.shop import Stripe
-
-__all__ = ["Stripe"]

@@ -1,0 +1,1 @@
+"""A ticket's stored state, and the rules for changing it."""

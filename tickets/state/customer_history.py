@@ -1,0 +1,72 @@
+"""What the agent is told of a verified customer's earlier tickets.
+
+It is made from those tickets each time, so it is no second copy of anybody's words.
+"""
+
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam
+from sqlmodel import Session, col, select
+
+from tickets.db.prepared import Lookup
+from tickets.db.tables import Forgotten, Message, Ticket
+from tickets.domain.clock import now
+from tickets.domain.refunds import spell_refund
+from tickets.domain.tickets import Status
+from tickets.domain.unicode import shortened
+from tickets.state import ledger
+
+TITLE = "Their earlier tickets, which are not this request"
+
+_TICKETS = 5
+_CHARS = 160
+_HIDDEN = select(Forgotten).where(
+    Forgotten.email_key == Ticket.email_key, Forgotten.before >= Ticket.created_at
+)
+_EARLIER = Lookup(
+    select(Ticket)
+    .filter_by(email_key=bindparam("email"), verified=True, simulated=False)
+    .where(col(Ticket.id) < bindparam("id"), Ticket.status != Status.IGNORED, ~_HIDDEN.exists())
+    .order_by(col(Ticket.id).desc())
+    .limit(_TICKETS),
+    fixed=True,
+)
+
+
+def of(session: Session, ticket: Ticket) -> list[str]:
+    """A line for each, oldest first. An unproven address neither reads a profile nor adds to it."""
+    if not (ticket.verified and ticket.email_key):
+        return []
+    earlier = _EARLIER.all(session, email=ticket.email_key, id=ticket.id)
+    return [_line(session, each) for each in reversed(earlier)]
+
+
+def readers(session: Session, ticket: Ticket) -> Sequence[str]:
+    """The tickets whose profile may have quoted this one, until newer ones pushed it out."""
+    if not (ticket.verified and ticket.email_key) or ticket.simulated:
+        return []
+    later = select(Ticket.id).filter_by(email_key=ticket.email_key, verified=True)
+    later = later.where(Ticket.id > ticket.id).order_by(col(Ticket.id))
+    quoted = later.filter_by(simulated=False).where(Ticket.status != Status.IGNORED)
+    # With room for some that were ignored at the time, and so pushed nothing out.
+    last = session.exec(quoted.offset(2 * _TICKETS).limit(1)).first()
+    return session.exec(later.where(Ticket.id <= last) if last else later).all()
+
+
+def forget(session: Session, ticket: Ticket) -> None:
+    """No ticket of this customer's so far is used again."""
+    if ticket.email_key:
+        session.merge(Forgotten(email_key=ticket.email_key, before=now()))
+
+
+def _line(session: Session, ticket: Ticket) -> str:
+    written = select(Message.body).filter_by(ticket_id=ticket.id, author="customer")
+    first = session.exec(written.order_by(col(Message.id)).limit(1)).one()
+    words = shortened(f"{ticket.subject or ''} {first}", _CHARS)
+    money = "".join(
+        f" It had {spell_refund(row.amount, row.currency, row.order_id, row.cancel)}: {row.status}."
+        for row in ledger.of_ticket(session, ticket.id)
+    )
+    return (
+        f"{ticket.created_at:%Y-%m-%d}, {ticket.type or 'new'}, {ticket.status}: “{words}”{money}"
+    )

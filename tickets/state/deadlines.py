@@ -1,0 +1,65 @@
+"""What a ticket needs from a person, and by when."""
+
+from datetime import datetime
+
+from sqlmodel import Session, select
+
+from tickets.db.tables import Approval, Ticket
+from tickets.domain.clock import after, now
+from tickets.domain.refunds import RefundStatus
+from tickets.domain.tickets import ACTIVE, PLAYGROUND, Reason, Status
+from tickets.state import alerts, ledger
+from tickets.state.desk import Desk
+
+_OWED: dict[str, str] = {RefundStatus.UNKNOWN: Reason.REFUND_UNKNOWN, RefundStatus.TO_PAY: "to_pay"}
+BY_OPERATOR = "by_operator"
+"""Marks a transaction as an operator's, who needs no alert about what they did themselves."""
+NEEDS = ("approval", "draft", "to_pay", *Reason)
+
+
+def refresh(session: Session, desk: Desk, ticket: Ticket) -> None:
+    """Call after any change to a locked ticket's status or ledger rows.
+
+    A deadline, once set, stands for as long as a person is needed, so nagging never delays it.
+    """
+    need, since, renewed = _need(session, ticket)
+    ticket.waits_for = need
+    limits = desk.settings.deadlines
+    if need is None:
+        ticket.deadline = ticket.place = ticket.timer_at = None
+        if ticket.status not in ACTIVE:  # A run may yet ask for the same again.
+            ticket.alerted_for = None
+        if ticket.status == Status.WAITING and limits.close_after_days and not ticket.follow_at:
+            ticket.timer_at = after(limits.close_after_days * 86_400)
+        return
+    due = desk.config.calendar.after(since, limits.urgent_hours if ticket.urgent else limits.hours)
+    if ticket.deadline is None or due < ticket.deadline:
+        ticket.deadline = due
+        ticket.timer_at = None if renewed and due <= now() else due
+    ticket.place = f"{0 if ticket.urgent else 1}{ticket.deadline:%Y%m%d%H%M%S}{ticket.id}"
+    if need != ticket.alerted_for and not session.info.get(BY_OPERATOR):
+        ticket.unread = True
+        alert(session, desk, ticket, "needs an operator")
+    ticket.alerted_for = need
+
+
+def alert(session: Session, desk: Desk, ticket: Ticket, news: str) -> None:
+    if not ticket.simulated:
+        alerts.alert(session, desk, f"Ticket {ticket.id} {news}: {ticket.waits_for}.", ticket.id)
+
+
+def _need(session: Session, ticket: Ticket) -> tuple[str | None, datetime, bool]:
+    """What is needed, since when, and whether it is an earlier request that kept its place."""
+    if ticket.source == PLAYGROUND:
+        return None, now(), False
+    if ticket.status == Status.ESCALATED:
+        return ticket.escalation_reason, now(), False
+    if ticket.status == Status.NEEDS_APPROVAL:
+        pending = select(Approval).filter_by(ticket_id=ticket.id, status="pending")
+        approval = session.exec(pending).one()
+        renewed = approval.queued_at < approval.created_at
+        return "draft" if approval.draft_of else "approval", approval.queued_at, renewed
+    if ticket.status in ACTIVE and ticket.waits_for is None:
+        return None, now(), False
+    statuses = {row.status for row in ledger.of_ticket(session, ticket.id)}
+    return next((need for status, need in _OWED.items() if status in statuses), None), now(), False

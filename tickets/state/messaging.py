@@ -1,0 +1,86 @@
+"""What the customer is told. Code adds what the ledger says to every message of the agent."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import bindparam
+from sqlmodel import Session, col, select
+
+from tickets.config.load import Config
+from tickets.db.prepared import Lookup
+from tickets.db.tables import Message, Ticket
+from tickets.domain.clock import now
+from tickets.domain.tickets import CUSTOMER, Writing
+from tickets.state import journal, outbox, receipts
+
+_MESSAGES = Lookup(select(Message).filter_by(ticket_id=bindparam("id")).order_by(col(Message.id)))
+
+
+def messages(session: Session, ticket_id: str) -> Sequence[Message]:
+    return _MESSAGES.all(session, id=ticket_id)
+
+
+def keep(session: Session, ticket: Ticket, author: str, writing: Writing) -> Message:
+    """Store a message that is already where the customer reads it."""
+    message = _add(session, ticket, author, writing)
+    session.flush()  # For its id.
+    if author == "customer":
+        ticket.unread = True
+        ticket.revise(CUSTOMER)
+    return message
+
+
+def send(session: Session, ticket: Ticket, author: str, body: str) -> None:
+    outbox.reply(session, ticket, _add(session, ticket, author, Writing(body=body)))
+
+
+def unsent(session: Session, ticket: Ticket, text: str, *, in_doubt: bool = False) -> str:
+    """Record what the agent would have said had no person taken over. Returns it as a note."""
+    fate = "may not have been sent" if in_doubt else "was not sent"
+    note = f"This {fate} to the customer, because a person has the conversation:\n\n{text}"
+    journal.record(session, ticket, "note", "deskhand", {"body": note})
+    return note
+
+
+def say(
+    session: Session, config: Config, ticket: Ticket, text: str = "", *, approved: bool = False
+) -> None:
+    """Send the agent's text with any news about money. With neither, send nothing.
+
+    In draft mode no text leaves without an operator, not even a fixed message, but the news does.
+    Where a person in the helpdesk has the conversation, the news is for them to pass on.
+    """
+    if ticket.erased_at:
+        return
+    if text and config.drafts(ticket.type) and not approved:
+        text, ticket.unpaid = "", False
+    news = " ".join(receipts.news(session, config, ticket, text))
+    if ticket.staffed:
+        if news:
+            outbox.note(session, ticket, unsent(session, ticket, news))
+    elif text or news:
+        parts = (text, news, config.message(ticket.language, "signature"))
+        send(session, ticket, "agent", "\n\n".join(part for part in parts if part))
+
+
+def passed_on(config: Config, ticket: Ticket, name: str) -> str:
+    """A fixed message that promises a person, with when to expect one outside business hours."""
+    text, moment = config.message(ticket.language, name), now()
+    opens = config.calendar.after(moment, hours=0)
+    if opens == moment:
+        return text
+    return f"{text}\n{config.message(ticket.language, 'closed', opens=local_time(config, opens))}"
+
+
+def local_time(config: Config, moment: datetime) -> str:
+    zone = config.settings.timezone
+    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M} ({zone})"
+
+
+def _add(session: Session, ticket: Ticket, author: str, writing: Writing) -> Message:
+    ticket.refuse_if_erased()
+    fields = writing.model_dump(include=set(Writing.model_fields))
+    session.add(message := Message(ticket_id=ticket.id, author=author, **fields))
+    if author != "customer":
+        ticket.first_reply_at = ticket.first_reply_at or message.created_at
+    return message

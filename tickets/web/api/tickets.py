@@ -1,0 +1,106 @@
+"""Taking tickets in, and reading them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Header, Query
+from pydantic import BaseModel, Field
+
+from tickets import intake
+from tickets.domain.errors import NotFound
+from tickets.domain.rights import Principal, Right
+from tickets.domain.tickets import Body, NewTicket
+from tickets.queries import lists, overview, search
+from tickets.queries.lists import Page
+from tickets.queries.schemas import AuditView, GapView, StepView, TicketView
+from tickets.web.api.access import Admin, Id, Limit, Reader, Serial, Submitter, TheDesk
+
+router = APIRouter(prefix="/v1")
+
+
+class Text(BaseModel, extra="forbid"):
+    body: Body
+
+
+class Listing(search.Filters):
+    limit: int = Field(50, ge=1, le=500)
+    cursor: search.Word | None = None
+
+
+async def _key(idempotency_key: Annotated[str | None, Header(max_length=255)] = None) -> str | None:
+    """The header's draft standard puts the value in quotes; most clients do not."""
+    return idempotency_key and idempotency_key.strip('"')
+
+
+Key = Annotated[str | None, Depends(_key)]
+
+
+def _for(who: Principal, ticket: TicketView) -> TicketView:
+    """A key that may only submit gets nothing that is meant for operators."""
+    hidden: dict[str, object] = (
+        {}
+        if Right.READ in who.rights
+        else {"approvals": [], "escalation": None, "refunds": [], "follow_note": None}
+    )
+    return ticket.model_copy(update=hidden)
+
+
+@router.post("/tickets", status_code=202)
+def create_ticket(new: NewTicket, desk: TheDesk, who: Submitter, key: Key) -> TicketView:
+    """Store a ticket and queue it. A repeated `external_id` or key gives the first ticket."""
+    return _for(who, lists.view(desk, intake.submit(desk, new, source=who.name, key=key)))
+
+
+@router.post("/tickets/{id}/messages", status_code=202)
+def add_message(id: Id, text: Text, desk: TheDesk, who: Submitter, key: Key) -> TicketView:
+    """A further message from the customer."""
+    # The answer is the whole ticket, so a key that may not read reaches only its own.
+    if Right.READ not in who.rights and lists.ticket(desk, id).source != who.name:
+        raise NotFound(f"There is no ticket {id}.")
+    intake.add_message(desk, id, text.body, source=who.name, key=key)
+    return _for(who, lists.ticket(desk, id))
+
+
+@router.get("/tickets")
+def list_tickets(wanted: Annotated[Listing, Query()], desk: TheDesk, _: Reader) -> Page[TicketView]:
+    """Urgent tickets first, then the newest or, with `needs_person`, the nearest deadline."""
+    return lists.tickets(desk, wanted, limit=wanted.limit, cursor=wanted.cursor)
+
+
+@router.get("/tickets/{id}")
+def read_ticket(id: Id, desk: TheDesk, _: Reader) -> TicketView:
+    """One ticket."""
+    return lists.ticket(desk, id)
+
+
+@router.get("/tickets/{id}/steps")
+def read_steps(id: Id, desk: TheDesk, _: Reader) -> Page[StepView]:
+    """The ticket's whole journal with its private notes, oldest step first."""
+    return lists.steps(desk, id)
+
+
+@router.get("/tickets/{id}/profile")
+def read_profile(id: Id, desk: TheDesk, _: Reader) -> Page[str]:
+    """What the agent may be told of this customer's earlier tickets."""
+    return Page(items=lists.profile(desk, id))
+
+
+@router.get("/knowledge/gaps")
+def read_gaps(desk: TheDesk, _: Reader) -> Page[GapView]:
+    """Searches of the help centre that found nothing in the last 30 days, most asked first."""
+    return Page(items=lists.gaps(desk))
+
+
+@router.get("/overview")
+def read_overview(
+    desk: TheDesk, _: Reader, days: Annotated[int, Query(ge=1, le=366)] = 30
+) -> overview.Overview:
+    """The figures of the console's overview."""
+    return overview.overview(desk, days)
+
+
+@router.get("/audit")
+def read_audit(
+    desk: TheDesk, _: Admin, limit: Limit = 50, cursor: Serial = None
+) -> Page[AuditView]:
+    """What operators and keys have done, newest first."""
+    return lists.audit(desk, limit=limit, cursor=cursor)
