@@ -11,6 +11,7 @@ from sqlalchemy import Engine, event
 
 from testbed.helpdesks.dovecot import Dovecot
 from testbed.servers import Missing, Postgres, Redis
+from tests.helpdesk_rig import REMOTES, Joined
 from tests.rig import Rig
 from tickets.cli.main import main
 from tickets.db.database import Database
@@ -135,6 +136,12 @@ def each_rig(request, database_kind, tmp_path):
         template = request.getfixturevalue("postgres_template")
         url = request.getfixturevalue("postgres").new_database(template)
     yield from finished(Rig(tmp_path, url))
+
+
+@pytest.fixture(params=REMOTES)
+def joined(request, rig):
+    with closing(REMOTES[request.param](request)) as remote:
+        yield Joined(rig, request.param, remote)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from sqlalchemy import MetaData, select
 from testbed.helpdesks.webhook import FakeSystem, signed
 from testbed.model import call
 from testbed.web import Reply
-from tests.helpdesks.conftest import Joined
+from tests.helpdesk_rig import Joined
 from tests.rig import answer, on_refund, order
 from tickets import intake
 from tickets.domain.refunds import Proposal

@@ -5,11 +5,10 @@ import pytest
 from sqlmodel import select, text, update
 
 from testbed.model import call
-from tests.console.conftest import Visitor, quick_hashes  # noqa: F401
-from tests.helpdesks.conftest import joined  # noqa: F401
 from tests.privacy.conftest import HER, HIM, MARK, dump, live_a_life, places
 from tests.rig import MEI, ledger, outcome
-from tests.test_api import client
+from tests.web.console.conftest import Visitor, quick_hashes  # noqa: F401
+from tests.web.test_api import client
 from tickets import intake
 from tickets.db.tables import Refund, Ticket
 from tickets.domain.clock import after, now
@@ -85,7 +84,7 @@ def test_nothing_of_hers_is_left_and_all_else_still_works(system, deskhand, monk
     assert (repriced["proposals"], repriced["unrecorded"]) == (1, 2)
 
 
-def test_a_helpdesk_brings_nothing_back_and_a_new_message_opens_a_new_ticket(joined):  # noqa: F811
+def test_a_helpdesk_brings_nothing_back_and_a_new_message_opens_a_new_ticket(joined):
     rig = joined.rig
     conversation = joined.remote.customer_writes("zqx lamp of A1001 is broken")
     deliveries = joined.remote.webhooks()

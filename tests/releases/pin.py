@@ -19,7 +19,7 @@ from interface import interface
 from testbed.helpdesks.webhook import FakeSystem
 from testbed.model import call
 from testbed.servers import Postgres
-from tests.helpdesks.conftest import Joined
+from tests.helpdesk_rig import Joined
 from tests.rig import TOOLS, Rig, lose_request, on_refund, order
 
 

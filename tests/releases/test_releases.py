@@ -11,7 +11,7 @@ from sqlmodel import col, select, update
 
 from testbed.helpdesks.webhook import FakeSystem
 from testbed.model import FakeModel, call
-from tests.helpdesks.conftest import Joined
+from tests.helpdesk_rig import Joined
 from tests.releases.interface import interface
 from tests.rig import Rig, ledger, order, outcome, replies
 from tickets.db.tables import Ticket
