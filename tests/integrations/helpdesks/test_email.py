@@ -16,7 +16,8 @@ from tickets.config.helpdesks.email import EmailConfig
 from tickets.domain.clock import new_id, now
 from tickets.domain.errors import NotFound, OutcomeUnknown, PermanentError, TransientError
 from tickets.integrations.helpdesks.base import Address, Post
-from tickets.integrations.helpdesks.email import Email, imap, threads
+from tickets.integrations.helpdesks.email import imap, threads
+from tickets.integrations.helpdesks.email.connector import Email
 
 MEI = "mei@example.com"
 MINIMAL = {
