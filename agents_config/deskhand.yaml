@@ -10,6 +10,7 @@ models:
     api_key: ${OPENAI_API_KEY:-}
     max_tokens: ${DESKHAND_MAX_TOKENS:-}
     timeout_seconds: ${DESKHAND_TIMEOUT_SECONDS:-120}
+    small_model: ${DESKHAND_SMALL_MODEL:-}   # true for one of a few billion parameters
 
 shop:
   kind: file                      # refunds wait in the ledger for a person to pay them

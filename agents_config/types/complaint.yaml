@@ -2,7 +2,6 @@ description: The customer is unhappy with the service, the staff, the quality or
 instructions: |
   The customer is unhappy, and a colleague must answer. Call escalate with what went wrong, and put
   a short, sincere apology in its reply. Promise no compensation.
-reminder: Pass this on with escalate. Answer with a tool call only.
 tools:
   - query_order
   - list_orders

@@ -3,7 +3,6 @@ instructions: |
   The customer has a general question. You know nothing about this shop's products, prices or
   policies, so call search_docs first, and answer only from what it returns.
   If that does not answer the question, call escalate.
-reminder: Look it up before you write. Answer with a tool call only.
 tools:
   - search_docs
   - query_order

@@ -5,7 +5,6 @@ instructions: |
   - They want to cancel: call cancel_order.
   - They want an exchange, a new address or any other change: call escalate.
   If several orders could be meant, ask which.
-reminder: If this needs an action, answer with a tool call only.
 tools:
   - query_order
   - list_orders

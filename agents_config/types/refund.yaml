@@ -6,7 +6,6 @@ instructions: |
   - They want it only if something happens later: call follow_up, and refund nothing now.
   - They only ask a question: answer it, and refund nothing.
   If several orders or items could be meant, ask which. For an exchange, call escalate.
-reminder: If this needs an action, answer with a tool call only.
 tools:
   - query_order
   - list_orders

@@ -39,13 +39,10 @@ class Crash:
         sound = database.write
 
         @contextmanager
-        def write(single=False):
-            if single:  # It commits itself, so it can be lost only before it is sent.
-                self.pass_a_point()
-            with sound(single=single) as session:
+        def write():
+            with sound() as session:
                 yield session
-                if not single:
-                    self.pass_a_point()
+                self.pass_a_point()
             self.pass_a_point()
 
         if not self.happened:
@@ -89,6 +86,10 @@ def each_crash(rig, *turns):
         if not crash.happened:
             assert point > 10
             return
+
+
+def take(rig, ticket_id):
+    return rig.loop.run(lease.take(rig.desk, ticket_id, lambda *_: None))
 
 
 REFUND = ("refund_order", {"reason": "broken"})
@@ -221,9 +222,8 @@ def test_a_frozen_worker_that_wakes_stores_nothing_and_pays_nothing_more(rig, id
 def test_a_ticket_that_kills_five_workers_in_a_row_escalates(rig):
     ticket_id = rig.submit()
     for _ in range(5):
-        with rig.desk.db.write() as session:
-            assert lease.take(session, rig.desk, ticket_id)
-            assert not lease.take(session, rig.desk, ticket_id)
+        assert take(rig, ticket_id)
+        assert not take(rig, ticket_id)
         rig.skip_ahead()
     ticket = rig.resume(rig.ticket(ticket_id))
     assert outcome(ticket) == "error"
@@ -235,8 +235,7 @@ def test_a_refund_in_flight_outlives_an_escalation_for_dead_workers(rig):
     ticket = rig.run(call("refund_order", order_id="A1001", reason="x"))
     for _ in range(5):
         rig.skip_ahead()
-        with rig.desk.db.write() as session:
-            lease.take(session, rig.desk, ticket.id)
+        take(rig, ticket.id)
     rig.skip_ahead()
     assert outcome(rig.resume(ticket)) == "error"
     rig.sweep()
@@ -256,8 +255,7 @@ def test_the_sweeper_wakes_what_the_broker_lost_and_only_that(rig):
 
 def test_a_dead_workers_ticket_goes_ahead_of_the_backlog(rig):
     *_, dropped = [rig.submit() for _ in range(5)]
-    with rig.desk.db.write() as session:
-        lease.take(session, rig.desk, dropped)
+    take(rig, dropped)
     rig.skip_ahead()
     app = celery_app(None)
     with closing(Waker(app, rig.desk.config)) as rig.desk.wake, rig.desk.db.write() as session:

@@ -210,3 +210,22 @@ def test_woken_before_the_customers_day_it_is_told_to_wait_and_not_to_pay(rig):
     ticket = rig.run(LATER, PROMISE, body="Refund A1001 if it has not come in 5 days.")
     ticket = wake(rig, ticket, call("follow_up", when="in 4 days", note="x"), "Not here yet.")
     assert (ticket.status, "so call follow_up" in str(rig.asked[-2])) == ("waiting", True)
+
+
+@pytest.mark.parametrize("anew", ["reroute", "restart"])
+def test_a_follow_up_is_still_one_after_it_is_called_off_and_the_run_starts_anew(rig, anew):
+    rig.types["other"] = {"tools": TOOLS, "description": "Anything else."}
+    rig.configure({"tools": [*TOOLS, "follow_up", "reroute"], "restart_when_stuck": True})
+    ticket = rig.run(LATER, PROMISE, body=BODY, type="support")
+    rig.shop.orders["A1001"]["status"] = "delivered"
+    call_off = call("follow_up", when="never", note="It has come.")
+    detour = [call("reroute", type="other", reason="x")] if anew == "reroute" else [call_off] * 2
+    ticket = wake(rig, ticket, call_off, *detour, REFUND)
+    assert (ticket.status, rig.paid()) == ("needs_approval", [])
+    assert "has been delivered by now" in ticket.approvals[0].reasons[0]
+
+
+def test_a_follow_up_that_was_set_too_early_pays_nothing_by_itself(rig):
+    ticket = rig.run(LATER, PROMISE, body="Refund A1001 if it has not come in 5 days.")
+    ticket = wake(rig, ticket, REFUND)
+    assert (ticket.status, rig.paid()) == ("needs_approval", [])

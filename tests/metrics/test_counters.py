@@ -12,6 +12,7 @@ from tests.rig import MEI, Rig, order, outcome
 from tickets import intake
 from tickets.config.environment import Environment
 from tickets.db.tables import Step
+from tickets.domain.steps import Failure, ModelTurn, Usage
 from tickets.domain.tickets import PLAYGROUND, Customer, NewTicket
 from tickets.metrics.counters import count_steps
 from tickets.state import journal, lifecycle
@@ -82,8 +83,8 @@ def test_nothing_from_outside_makes_a_new_series(rig):
     with rig.desk.db.write() as session:
         ticket = lifecycle.locked(session, ticket_id)
         ticket.type = "retired"
-        journal.record(session, ticket, "model", "retired-model", tokens=(7, 0))
-        journal.record(session, ticket, "failure", "helpdesk:retired")
+        journal.record(session, ticket, ModelTurn(name="retired-model", usage=Usage(0, 7)))
+        journal.record(session, ticket, Failure(name="helpdesk:retired", error="down"))
     seen = Scrape(rig.desk)
     assert seen.series == before
     assert seen("tool_calls_total")["invalid _other"] == 2
@@ -100,7 +101,9 @@ def test_a_step_counts_once_it_is_committed_and_at_no_cost_in_sql(rig):
     def record(*, commit):
         statements.clear()
         with suppress(InterruptedError), rig.desk.db.write() as session:
-            journal.record(session, lifecycle.locked(session, ticket_id), "failure", "shop")
+            journal.record(
+                session, lifecycle.locked(session, ticket_id), Failure(name="shop", error="down")
+            )
             session.flush()
             if not commit:
                 raise InterruptedError

@@ -10,6 +10,7 @@ from testbed.model import call
 from tests.web.test_api import client
 from tickets.db.tables import Step
 from tickets.domain.clock import after
+from tickets.domain.steps import Note
 from tickets.queries import journal_export
 from tickets.state import journal, lifecycle
 
@@ -60,10 +61,12 @@ def test_a_step_that_commits_late_is_not_passed_over(each_rig, monkeypatch):
     slow, quick = rig.run("Hello."), rig.run("Hello.")
 
     def note(session, ticket):
-        journal.record(session, lifecycle.locked(session, ticket.id), "note", ticket.id)
-        session.flush()
+        journal.record(
+            session, lifecycle.locked(session, ticket.id), Note(name=ticket.id, body="x")
+        )
+        journal.flush(session)
 
-    with rig.desk.db.read() as late:
+    with rig.desk.db.read(streaming=True) as late:
         note(late, slow)
         with rig.desk.db.write() as session:
             note(session, quick)

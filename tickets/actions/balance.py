@@ -6,12 +6,12 @@ from decimal import Decimal
 
 from sqlmodel import Session
 
-from tickets.actions.refund_policy import Facts, items_refunded
-from tickets.db.database import lock
-from tickets.db.tables import Refund, Ticket
+from tickets.actions.refund_policy import items_refunded
+from tickets.db.tables import Approval, Refund, Ticket
 from tickets.domain.clock import now
 from tickets.domain.orders import Order, order_key
 from tickets.domain.refunds import RefundStatus
+from tickets.domain.verdicts import Facts
 from tickets.integrations.shops.base import (
     Shop,
     ShopRefund,
@@ -20,6 +20,7 @@ from tickets.integrations.shops.base import (
     not_found,
 )
 from tickets.state import ledger
+from tickets.state.desk import Desk
 
 
 @dataclass(frozen=True)
@@ -61,18 +62,18 @@ def is_row(entry: ShopRefund, row: Refund) -> bool:
 
 
 def locked_facts(
-    session: Session, ticket: Ticket, reading: Reading, *, apart_from: str | None = None
-) -> tuple[Facts, Decimal]:
-    """Lock the order. Returns what policy needs of it, and the least that others have refunded.
+    session: Session, desk: Desk, ticket: Ticket, reading: Reading, *, apart_from: str | None = None
+) -> tuple[Facts, Decimal, list[Approval]]:
+    """Lock the ledger. Returns policy's facts, the least that others refunded, and the approvals.
 
     That floor is stored with each row, because a stale export may not show our refund yet and
     must not make us forget somebody else's. It counts theirs that are still pending.
     """
     order, key = reading.order, order_key(reading.order.id)
-    lock(session, f"order {key}")
-    rows = ledger.on_orders(session, ticket, [key])
-    floor = max((row.refunded_by_others for row in rows), default=Decimal(0))
-    rows = [row for row in rows if row.id != apart_from]
+    standing = ledger.standing(session, ticket, key, desk.settings.refunds)
+    asked = standing.approvals
+    floor = max((row.refunded_by_others for row in standing.rows), default=Decimal(0))
+    rows = [row for row in standing.rows if row.id != apart_from]
     ours = sum(row.amount for row in rows)
     unexplained = order.refunded
     for row in rows:
@@ -90,5 +91,11 @@ def locked_facts(
         units_refunded=units,
         part_refunded=parts,
         cancelled=any(row.cancel for row in rows),
+        rejected_before=any(a.status == "rejected" and a.ticket_id == ticket.id for a in asked),
+        proposed_elsewhere=any(approval.status == "pending" for approval in asked),
+        in_doubt=standing.in_doubt,
+        customer_day=standing.customer_day,
+        shop_day=standing.shop_day,
+        paused=standing.paused,
     )
-    return facts, max(floor, Decimal(listed), order.refunded - ours)
+    return facts, max(floor, Decimal(listed), order.refunded - ours), asked

@@ -25,7 +25,7 @@ _HELD_FOR: dict[str, Reason] = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class Reservation:
     """What policy has let through."""
 
     key: str
@@ -40,11 +40,11 @@ def reserve(
     session: Session,
     desk: Desk,
     ticket: Ticket,
-    entry: Entry,
+    entry: Reservation,
     status: RefundStatus,
     others: Sequence[Approval],
 ) -> Refund:
-    """Add a row, under the order's lock. `others` are the approvals on the order."""
+    """Add a row, under the ledger's lock. `others` are the approvals on the order."""
     order, proposal = entry.order, entry.proposal
     refund = Refund(
         id=entry.key,
@@ -63,14 +63,15 @@ def reserve(
         refunded_by_others=entry.refunded_by_others,
         approved_by=entry.approved_by,
     )
-    session.add(refund)
+    ticket.refunds.append(refund)
     ledger.mark(session, ticket, refund, Outcome(RefundStatus(refund.status)), desk.settings)
     since = f"Since this was proposed, {spell(refund.amount, refund.currency)} was refunded."
     own = (approval for approval in others if approval.ticket_id == ticket.id)
     paid = proposal.model_copy(update={"order_id": order.id, "amount": entry.amount})
     replaced = open_requests.replaced_by(own, paid, for_operator=bool(entry.approved_by))
     open_requests.close(replaced)
-    ticket.unpaid &= not replaced
+    if replaced:
+        ticket.unpaid = False
     for rival in others:
         if (rival.status == "pending" or rival.set_aside) and not ticket.simulated:
             rival.reasons = [*rival.reasons, since]
@@ -86,24 +87,13 @@ def locked(session: Session, refund_id: str) -> tuple[Ticket, Refund]:
     raise NotFound(f"There is no refund {refund_id}.")
 
 
-def record(
-    session: Session,
-    desk: Desk,
-    ticket: Ticket,
-    refund: Refund,
-    outcome: Outcome,
-    by: str = "deskhand",
-) -> None:
-    ledger.mark(session, ticket, refund, outcome, desk.settings, by)
-
-
 def record_late(
     session: Session, desk: Desk, ticket: Ticket, refund: Refund, outcome: Outcome, by: str
 ) -> None:
     """Record an outcome. A ticket held for the old status stays held, and says what is now so."""
     reason = _HELD_FOR.get(refund.status)
-    record(session, desk, ticket, refund, outcome, by)
-    remaining = {_HELD_FOR.get(row.status) for row in ledger.of_ticket(session, ticket.id)}
+    ledger.mark(session, ticket, refund, outcome, desk.settings, by)
+    remaining = {_HELD_FOR.get(row.status) for row in ticket.refunds}
     if reason and reason == ticket.escalation_reason and reason not in remaining:
         failed = refund.status == RefundStatus.FAILED
         ticket.escalation_reason = Reason.REFUND_FAILED if failed else Reason.OPERATOR

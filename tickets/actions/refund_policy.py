@@ -1,71 +1,33 @@
 """Whether a refund or cancellation may go ahead. Pure: all it knows is in its arguments."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
 from decimal import ROUND_DOWN, Decimal
-from typing import Literal
 
-from pydantic import BaseModel
-
-from tickets.config.schema import RefundRules
+from tickets.config.schema import Approver, RefundRules
 from tickets.domain.errors import Refusal
 from tickets.domain.money import smallest_unit, spell
 from tickets.domain.orders import NOT_FOUND, Order, same_address
 from tickets.domain.refunds import Proposal
-from tickets.domain.tickets import Customer
+from tickets.domain.verdicts import Facts, Verdict
 
 
-@dataclass(frozen=True)
-class Facts:
-    now: datetime
-    customer: Customer
-    order: Order
-    left: Decimal
-    """The order's total, less everything refunded or reserved."""
-    units_refunded: Mapping[str, int] = field(default_factory=dict)
-    part_refunded: Mapping[str, Decimal] = field(default_factory=dict)
-    """By item, what was paid back on a unit that was not paid back in full."""
-    cancelled: bool = False
-    """We have cancelled the order, though the shop may not show it yet."""
-    rejected_before: bool = False
-    lowered_to: Decimal | None = None
-    """What an operator had lowered an open request on this order to."""
-    proposed_elsewhere: bool = False
-    in_doubt: bool = False
-    customer_day: Decimal = Decimal(0)
-    shop_day: Decimal = Decimal(0)
-    named_sums: Sequence[Decimal] = ()
-    by_rules: bool = False
-    always_ask: bool = False
-    paused: bool = False
-    following_up: bool = False
-    woken: bool = False
-    """The run is a follow-up that has come due."""
+def judge_call(
+    proposal: Proposal,
+    facts: Facts,
+    rules: RefundRules,
+    approver: Approver | None,
+    agreed: Decimal | None,
+) -> tuple[Verdict, bool]:
+    """The verdict on a tool's proposal, and whether the customer must first confirm it.
 
-
-@dataclass(frozen=True)
-class Verdict:
-    decision: Literal["refuse", "ask", "pay"]
-    reasons: tuple[str, ...] = ()
-    amount: Decimal = Decimal(0)
-    return_first: bool = False
-
-
-class Judgement(BaseModel, frozen=True):
-    """A verdict with all that it was reached from, so that other rules can be tried on it."""
-
-    verdict: Verdict
-    key: str
-    type: str | None
-    tool: str
-    proposal: Proposal
-    agreed: Decimal | None = None
-    """The amount that the customer has said yes to, which is then the one judged."""
-    confirm: bool = False
-    """The customer is asked first."""
-    facts: Facts
+    `approver` is who the config wants asked, and `agreed` the amount that somebody has approved.
+    """
+    if agreed is not None:
+        proposal = proposal.model_copy(update={"amount": agreed})
+    confirm = approver == "customer" and facts.customer.verified and agreed is None
+    return judge(proposal, facts, rules), confirm
 
 
 def judge(proposal: Proposal, facts: Facts, rules: RefundRules) -> Verdict:

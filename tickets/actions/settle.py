@@ -8,7 +8,6 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from tickets.actions import balance, record, refund_policy, send
-from tickets.db.prepared import Lookup
 from tickets.db.tables import Refund, Ticket
 from tickets.domain.clock import after, now
 from tickets.domain.errors import NotFound, PermanentError, Refusal, TransientError
@@ -20,7 +19,7 @@ from tickets.state import alerts, ledger
 from tickets.state.desk import Desk
 from tickets.state.run_outcomes import Escalate
 
-_DUE = Lookup(
+_DUE = (
     select(Refund.id)
     .where(col(Refund.check_at) <= bindparam("now"))
     .order_by(col(Refund.check_at))
@@ -31,7 +30,7 @@ log = structlog.get_logger()
 
 
 def due(session: Session, limit: int) -> Sequence[str]:
-    return _DUE.all(session, now=now(), limit=limit)
+    return session.exec(_DUE, params={"now": now(), "limit": limit}).all()
 
 
 async def tend(services: Services, refund_id: str) -> None:
@@ -135,7 +134,7 @@ def _begin(session: Session, desk: Desk, refund_id: str, reading: balance.Readin
         amount=refund.amount,
         item_ids=tuple(refund.item_ids),
     )
-    facts, by_others = balance.locked_facts(session, ticket, reading, apart_from=refund.id)
+    facts, by_others, _ = balance.locked_facts(session, desk, ticket, reading, apart_from=refund.id)
     verdict = refund_policy.judge(proposal, facts, desk.settings.refunds)
     if verdict.decision == "refuse":
         raise Refusal(" ".join(verdict.reasons))
@@ -180,5 +179,5 @@ def _give_up(session: Session, desk: Desk, refund_id: str) -> None:
     if refund.deadline and refund.deadline < now():
         status = RefundStatus.FAILED if refund.status == RefundStatus.DUE else RefundStatus.UNKNOWN
         outcome = Outcome(status, f"it was {refund.status} for too long")
-        record.record(session, desk, ticket, refund, outcome)
+        ledger.mark(session, ticket, refund, outcome, desk.settings)
         record.announce(session, desk, ticket, record.trouble(refund))

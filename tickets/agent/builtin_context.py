@@ -10,6 +10,7 @@ from tickets.agent.tool_context import CallContext
 from tickets.db.tables import Ticket
 from tickets.domain.clock import now
 from tickets.domain.errors import Refusal
+from tickets.domain.steps import KnowledgeGap
 from tickets.language.dates import parse_when
 from tickets.state import journal, messaging
 from tickets.toolbox.builtin import NOTHING_FOUND
@@ -22,13 +23,13 @@ _MAY_MISS = (
 )
 
 
-class DeskContext(CallContext):
+class BuiltinContext(CallContext):
     async def search_docs(self, query: str) -> object:
         passages = await asyncio.to_thread(self._run.services.knowledge.search, query)
         if passages:
             return {"sections": [asdict(passage) for passage in passages], "note": _MAY_MISS}
-        data = {"question": " ".join(query.split())[:_QUESTION_CHARS]}
-        await self._own(self._run.record(None, "gap", "search_docs", data))
+        question = " ".join(query.split())[:_QUESTION_CHARS]
+        await self._run.record(KnowledgeGap(name="search_docs", question=question))
         return NOTHING_FOUND
 
     async def follow_up(self, when: str, note: str) -> str:

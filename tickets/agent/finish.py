@@ -1,23 +1,26 @@
 """Storing how a run ended: the status and the customer's message, in one transaction."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
 from sqlmodel import Session
 
+from tickets.agent import route
 from tickets.config.load import Config
-from tickets.db.tables import Approval, Ticket
+from tickets.config.schema import TicketType
+from tickets.db.tables import Approval, Step, Ticket
 from tickets.domain.calls import fingerprint
 from tickets.domain.clock import now
 from tickets.domain.money import spell
 from tickets.domain.refunds import Proposal
+from tickets.domain.steps import ApprovalChange, Entry, Escalation, Route, ToolCall
 from tickets.domain.tickets import AGENT, Reason, Status
 from tickets.state import (
     approvals,
     drafts,
     escalation,
     journal,
-    ledger,
     lifecycle,
     messaging,
     open_requests,
@@ -27,16 +30,16 @@ from tickets.state.desk import Desk
 from tickets.state.run_outcomes import Answer, Escalate, Later, Park, Requeue, Reroute, Stop
 
 
-def conclude(session: Session, desk: Desk, ticket: Ticket, stop: Stop) -> None:
+def finish(session: Session, desk: Desk, ticket: Ticket, stop: Stop) -> None:
     ticket.revise(AGENT)
-    if isinstance(stop, Escalate) and _may_restart(session, desk, ticket, stop):
-        journal.record(session, ticket, "restart", stop.reason, {"detail": stop.detail})
+    kind = desk.config.types.get(str(ticket.type))
+    if isinstance(stop, Escalate) and restarts(kind, stop, journal.steps(session, ticket.id)):
+        journal.record(
+            session, ticket, Escalation(kind="restart", name=stop.reason, detail=stop.detail)
+        )
         _again(session, desk, ticket)
     elif isinstance(stop, Reroute):
-        ticket.type = stop.type
-        journal.record(
-            session, ticket, "route", stop.type, {"source": "agent", "reason": stop.reason}
-        )
+        route.record(session, ticket, Route(name=stop.type, source="agent", reason=stop.reason))
         _again(session, desk, ticket)
     elif isinstance(stop, Requeue):
         _again(session, desk, ticket)
@@ -51,15 +54,15 @@ def conclude(session: Session, desk: Desk, ticket: Ticket, stop: Stop) -> None:
     else:
         if isinstance(stop, Park) and stop.approval.is_request:
             _store(session, ticket, stop.approval)  # The next run may not think of it again.
-        journal.record(session, ticket, "superseded", "new_message")
+        journal.record(session, ticket, Entry(kind="superseded", name="new_message"))
         escalation.end_run(session, ticket, "customer")
         lifecycle.move(session, desk, ticket, Status.QUEUED, desk.settings.worker.burst_seconds)
 
 
-def _may_restart(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> bool:
-    kind = desk.config.types.get(str(ticket.type))
+def restarts(kind: TicketType | None, stop: Escalate, steps: Sequence[Step]) -> bool:
+    """Whether a run that is stuck starts again, once, instead of escalating."""
     wanted = stop.reason == Reason.STUCK and kind is not None and kind.restart_when_stuck
-    return wanted and journal.restart(journal.steps(session, ticket.id)) is None
+    return wanted and journal.restart(steps) is None
 
 
 def _again(session: Session, desk: Desk, ticket: Ticket) -> None:
@@ -74,15 +77,17 @@ def _escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> N
         if open_requests.put_back(session, desk, ticket):
             return
     steps = [step for step in journal.steps(session, ticket.id) if step.run_id == ticket.run_id]
-    calls = [step.data for step in steps if step.kind == "tool"]
-    if calls and calls[-1].get("refunds") and calls[-1]["outcome"] == "failed":
-        reserved = (row.id for row in ledger.of_ticket(session, ticket.id))
+    calls = ToolCall.among(steps)
+    if calls and calls[-1].refunds and calls[-1].outcome == "failed":
+        reserved = (row.id for row in ticket.refunds)
         ticket.unpaid |= not any(str(ticket.run_id) in key for key in reserved)
     escalation.escalate(session, desk, ticket, stop)
 
 
 def _answer(session: Session, desk: Desk, ticket: Ticket, answer: Answer) -> None:
-    journal.record(session, ticket, "reply", "question" if answer.waits else "answer")
+    journal.record(
+        session, ticket, Entry(kind="reply", name="question" if answer.waits else "answer")
+    )
     escalation.end_run(session, ticket, "deskhand")
     ticket.instruction = None
     if ticket.follow_at is None:
@@ -95,7 +100,7 @@ def _answer(session: Session, desk: Desk, ticket: Ticket, answer: Answer) -> Non
         drafts.hold(session, desk, ticket, answer)
     else:
         parts = [answer.text]
-        if open_requests.set_aside(session, ticket):
+        if open_requests.set_aside(ticket):
             parts.append(messaging.passed_on(desk.config, ticket, "under_review"))
             ticket.unpaid = False
         messaging.say(session, desk.config, ticket, "\n\n".join(parts))
@@ -116,10 +121,10 @@ def _later(session: Session, desk: Desk, ticket: Ticket, stop: Later) -> None:
 
 
 def _park(session: Session, desk: Desk, ticket: Ticket, approval: Approval) -> None:
-    if approval.approver == "customer" and (older := open_requests.set_aside(session, ticket)):
+    if approval.approver == "customer" and (older := open_requests.set_aside(ticket)):
         _ask_no_more(session, desk, ticket, approval, older)
         return
-    _store(session, ticket, approval)
+    approval = _store(session, ticket, approval)
     if approval.amount is not None:
         ticket.unpaid = False  # The message says as much.
     messaging.say(session, desk.config, ticket, _wording(desk.config, ticket, approval))
@@ -131,9 +136,10 @@ def _park(session: Session, desk: Desk, ticket: Ticket, approval: Approval) -> N
     lifecycle.move(session, desk, ticket, status)
 
 
-def _store(session: Session, ticket: Ticket, approval: Approval) -> None:
+def _store(session: Session, ticket: Ticket, approval: Approval) -> Approval:
     """It takes the place, in the queue too, of the requests that it stands for."""
-    older = open_requests.set_aside(session, ticket)
+    older = open_requests.set_aside(ticket)
+    approval = Approval(**approval.model_dump())  # The transaction may be run again.
     if approval.amount is None:
         same = fingerprint(approval.tool, approval.arguments)
         replaced = [old for old in older if fingerprint(old.tool, old.arguments) == same]
@@ -141,17 +147,20 @@ def _store(session: Session, ticket: Ticket, approval: Approval) -> None:
         new = Proposal.model_validate(approval.arguments)
         replaced = open_requests.replaced_by(older, new, for_operator=True)
     other = {approvals.describe(old) for old in replaced} - {approvals.describe(approval)}
-    approval.reasons += [f"It replaces the request for {what}." for what in sorted(other)]
+    replaces = (f"It replaces the request for {what}." for what in sorted(other))
+    approval.reasons = [*approval.reasons, *replaces]
     open_requests.close(replaced)
     waited = (old.queued_at for old in replaced if old.status != "expired")
     approval.queued_at = min(waited, default=approval.queued_at)
-    session.add(approval)
-    details = {
-        "approval_id": approval.id,
-        "approver": approval.approver,
-        "reasons": approval.reasons,
-    }
-    journal.record(session, ticket, "approval", "pending", details)
+    ticket.approvals.append(approval)
+    asked = ApprovalChange(
+        name="pending",
+        approval_id=approval.id,
+        approver=approval.approver,
+        reasons=approval.reasons,
+    )
+    journal.record(session, ticket, asked)
+    return approval
 
 
 def _ask_no_more(
@@ -163,7 +172,7 @@ def _ask_no_more(
         detail = f"The agent would ask the customer about {wanted}, but an earlier request is open."
         _escalate(session, desk, ticket, Escalate(Reason.AGENT_REQUEST, detail))
         return
-    journal.record(session, ticket, "superseded", "open_request")
+    journal.record(session, ticket, Entry(kind="superseded", name="open_request"))
     escalation.end_run(session, ticket, "deskhand")
     open_requests.put_back(session, desk, ticket)
     text = messaging.passed_on(desk.config, ticket, "under_review")

@@ -16,6 +16,7 @@ async def reread(run: Run) -> None:
     services, ticket = run.services, run.lease.ticket
     if not (name := ticket.helpdesk):
         return
+    await run.lease.flush()  # A person who has stepped in ends the lease.
     query = select(Conversation.id).filter_by(ticket_id=ticket.id)
     id = await run.lease.read(lambda session, _: session.exec(query).first())
     if id is None:  # A replay has the ticket alone.

@@ -16,15 +16,14 @@ from agents import (
 from agents.run_config import ToolErrorFormatterArgs, ToolExecutionConfig
 from agents.tool_context import ToolContext
 
+from tickets.agent import endings
 from tickets.agent.model_turn import JournalledModel
-from tickets.agent.prompt import preload
-from tickets.agent.reply_checks import leaves_promise
 from tickets.agent.run import Run
 from tickets.agent.tool_call import answer_call
-from tickets.domain.tickets import Reason
+from tickets.domain.calls import spell_call
 from tickets.integrations.llm import output
-from tickets.language import replies
-from tickets.state.run_outcomes import Answer, Escalate, Stop
+from tickets.integrations.llm.notes import recalled
+from tickets.state.run_outcomes import Stop
 
 T = TypeVar("T")
 
@@ -49,11 +48,13 @@ class _Driver(JournalledModel):
         self._raise_if_stopped()
         position = output.position_of(call_id)
         turn, number = position.split(".")
-        briefing, ours = self._run.briefing, preload.is_one(self._run.briefing, position)
-        items = preload.calls(briefing) if ours else self._run.steps[turn].data["output"]
-        call = output.calls_of(items)[int(number) - 1]
+        call = output.calls_of(self._run.turns[turn].output)[int(number) - 1]
         arguments = output.arguments_of(call)
-        return await self._guarded(answer_call(self._run, position, call["name"], arguments))
+        return await self._guarded(self._counted(position, call["name"], arguments))
+
+    async def _counted(self, position: str, name: str, arguments: dict[str, Any]) -> str:
+        self._run.progress.before_call(name, arguments)
+        return await answer_call(self._run, position, name, arguments)
 
     def _raise_if_stopped(self) -> None:
         if self.error:
@@ -98,6 +99,13 @@ _CONFIG = RunConfig(
 
 
 async def run_agent(run: Run) -> Stop:
+    try:
+        return await _run_to_the_end(run)
+    except Stop as stop:
+        return stop
+
+
+async def _run_to_the_end(run: Run) -> Stop:
     briefing, driver = run.briefing, _Driver(run)
     agent: Agent[_Driver] = Agent(
         name=briefing.type,
@@ -108,7 +116,8 @@ async def run_agent(run: Run) -> Stop:
         ),
         tools=list(function_tools(briefing.tools)),
     )
-    history: Any = briefing.told
+    first, *rest = briefing.told
+    history: Any = [first, *await _preloaded(run), *rest]
     try:
         # The driver counts turns, because those that it sends back count too.
         result = await Runner.run(
@@ -116,21 +125,15 @@ async def run_agent(run: Run) -> Stop:
         )
     except _Interrupt:
         assert driver.error
-        if isinstance(driver.error, Stop):
-            return driver.error
         raise driver.error from None
     text = output.text_of([item.model_dump() for item in result.raw_responses[-1].output])
-    if replies.sends_away(text):
-        return Escalate(
-            Reason.AGENT_REQUEST, "The agent could not help, and said to ask elsewhere."
-        )
-    if replies.promises_person(text) and not replies.asks_customer(text):
-        detail = "The agent told the customer that a person would take over."
-        return Escalate(Reason.AGENT_REQUEST, detail, text)
-    kind = run.services.desk.config.types.get(briefing.type)
-    if kind and kind.always_escalate:
-        return Escalate(Reason.AGENT_REQUEST, f"A person answers every {briefing.type}.")
-    if leaves_promise(run, text):
-        detail = "The customer waits on a later day or on a refund, and no follow-up is set."
-        return Escalate(Reason.AGENT_REQUEST, detail, "" if briefing.woken else text)
-    return Answer(text, waits=replies.asks_customer(text))
+    return endings.of_reply(run, text)
+
+
+async def _preloaded(run: Run) -> list[dict[str, str]]:
+    """Make the briefing's look-ups as any call is made, and give their results as context."""
+    lines = [
+        f"{spell_call(name, arguments)}: {await answer_call(run, f'1.{number}', name, arguments)}"
+        for number, (name, arguments) in enumerate(run.briefing.preload, 1)
+    ]
+    return [recalled("Looked up for you just now", "\n".join(lines))] if lines else []

@@ -1,4 +1,4 @@
-"""One call to a model, and the errands made of one: routing and summarising."""
+"""One call to a model: for a turn of a run, or for a text such as a type or a summary."""
 
 import asyncio
 import json
@@ -19,6 +19,7 @@ from tickets.config.models import ModelConfig
 from tickets.config.prices import Tokens, cost
 from tickets.config.schema import TicketType
 from tickets.domain.errors import ModelUnusable, OutcomeUnknown, PermanentError, TransientError
+from tickets.domain.steps import Usage
 from tickets.integrations.llm import output
 from tickets.integrations.llm.hosted import ask
 from tickets.integrations.llm.notes import from_customer
@@ -40,17 +41,12 @@ class Prompt(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Errand:
+class TextAnswer:
     text: str = ""
     error: str | None = None
-    measures: dict[str, Any] = field(default_factory=dict)
-    """For its step in the journal."""
+    usage: Usage = field(default_factory=Usage)
     request: dict[str, Any] = field(default_factory=dict)
     """All that it takes to make the same request again. Empty if none was made."""
-
-    @property
-    def data(self) -> dict[str, Any]:
-        return {"request": self.request} if self.request else {}
 
 
 def settings_of(model: ModelConfig, kind: TicketType | None = None) -> ModelSettings:
@@ -90,26 +86,22 @@ async def _alert(services: Services, text: str) -> None:
     await services.desk.db.transact(alerts.alert_hourly, services.desk, text)
 
 
-def measures(config: Config, name: str, tokens: Tokens, latency_ms: int) -> dict[str, Any]:
-    """For the journal's step of a call."""
-    return {
-        "tokens": (tokens.input, tokens.output),
-        "cost": cost(config.models[name], tokens, config.settings.cost_currency),
-        "latency_ms": latency_ms,
-    }
+def usage_of(config: Config, name: str, tokens: Tokens, latency_ms: int) -> Usage:
+    price = cost(config.models[name], tokens, config.settings.cost_currency)
+    return Usage(latency_ms, tokens.input, tokens.output, price)
 
 
-async def run_errand(
+async def ask_for_text(
     services: Services, name: str, instructions: str, text: str, needs_tokens: int = 0
-) -> Errand:
-    """It is tried once, since its caller can do without.
+) -> TextAnswer:
+    """A call with no tools. It is tried once, since its caller can do without.
 
     However short the answer, the model's whole cap applies, because it may think first.
     """
     config = services.desk.config
     model = config.models[name]
     if model.protocol == "rules":
-        return Errand()
+        return TextAnswer()
     cap = max(needs_tokens, model.max_tokens)
     settings = ModelSettings(temperature=model.temperature, max_tokens=cap)
     request = {**addressed(model, settings), "instructions": instructions, "text": text}
@@ -119,12 +111,12 @@ async def run_errand(
             start = time.monotonic()
             turn = await ask_once(services, name, prompt, request)
     except (TransientError, PermanentError) as error:
-        return Errand(
+        return TextAnswer(
             error=config.redact(str(error)), request=request if "digest" in request else {}
         )
     said = "" if turn.ending else output.text_of(output.tidy(turn.items, 0, 0)[0])
-    spent = measures(config, name, turn.tokens, milliseconds_since(start))
-    return Errand(said, NO_ROOM if turn.only_thought else None, spent, request)
+    spent = usage_of(config, name, turn.tokens, milliseconds_since(start))
+    return TextAnswer(said, NO_ROOM if turn.only_thought else None, spent, request)
 
 
 def addressed(model: ModelConfig, settings: ModelSettings) -> dict[str, Any]:

@@ -6,24 +6,22 @@ from typing import Any
 
 from agents import ModelResponse, ModelSettings
 
-from tickets.agent import model_call, reply_checks
+from tickets.agent import model_call, reply_checks, small_model
 from tickets.agent.model_call import Prompt
-from tickets.agent.prompt import preload, token_budget
+from tickets.agent.prompt import token_budget
 from tickets.agent.run import Run
 from tickets.config.prices import Tokens
-from tickets.db.tables import Step
 from tickets.domain.money import spell_cost
+from tickets.domain.steps import ModelTurn
 from tickets.domain.tickets import Reason
 from tickets.integrations.llm import output
 from tickets.integrations.llm.base import WholeModel
-from tickets.integrations.llm.notes import from_customer, note
+from tickets.integrations.llm.notes import note
 from tickets.integrations.llm.turn import Ending, Turn
-from tickets.language.customer import is_chinese
 from tickets.language.replies import is_stalling
 from tickets.resilience.retry import milliseconds_since
 from tickets.state.run_outcomes import Escalate, Later, Superseded
 
-_TRANSLATOR = "Translate into Chinese. Reply with the translation alone."
 _CUT_OFF = "Your answer was too long and was cut off. Be much briefer."
 # Asking again would end the same way.
 _HOPELESS = {
@@ -48,7 +46,7 @@ class JournalledModel(WholeModel):
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._turn = self._down = 0
+        self._turn, self._down = int(bool(run.briefing.preload)), 0
         self._last_fault: str | None = None
         self._notes: list[tuple[int, dict[str, str]]] = []
 
@@ -62,31 +60,24 @@ class JournalledModel(WholeModel):
         **__: Any,
     ) -> ModelResponse:
         run = self._run
-        last = run.steps.get(str(self._turn))
-        if last and (dropped := last.data.get("dropped")):
-            self._notes.append(
-                (len(input), note(f"Too many calls: the last {dropped} did not run."))
-            )
-        if run.briefing.preload and not self._turn:
-            self._turn = 1
-            return output.as_response(preload.calls(run.briefing))
+        if (last := run.turns.get(str(self._turn))) and last.dropped:
+            text = f"Too many calls: the last {last.dropped} did not run."
+            self._notes.append((len(input), note(text)))
         while True:
             self._turn += 1
-            step = run.steps.get(str(self._turn))
-            if step is None:
+            turn = run.turns.get(str(self._turn))
+            if turn is None:
+                await run.lease.flush()
                 self._check_limits()
-                if self._last_fault == reply_checks.TRANSLATE:
-                    # With the tools and the conversation in sight, a small model repeats itself.
-                    text = output.text_of(self._previous_output())
-                    prompt = Prompt(_TRANSLATOR, [from_customer(text)], model_settings, [])
-                else:
-                    prompt = Prompt(system_instructions, self._fitted(input), model_settings, tools)
-                step = await self._ask(prompt)
-            self._account(step)
-            if not self._last_fault:
-                return output.as_response(step.data["output"])
-            if self._last_fault != reply_checks.TRANSLATE:
-                self._notes.append((len(input), note(self._last_fault)))
+                prompt = Prompt(system_instructions, self._fitted(input), model_settings, tools)
+                if original := self._to_translate():
+                    prompt = small_model.translation_prompt(prompt, original)
+                turn = await self._ask(prompt)
+            self._account(turn)
+            if not turn.fault:
+                return output.as_response(turn.output)
+            if not (run.briefing.small_model and turn.fault == reply_checks.TRANSLATE):
+                self._notes.append((len(input), note(turn.fault)))
 
     def _check_limits(self) -> None:
         run = self._run
@@ -104,32 +95,26 @@ class JournalledModel(WholeModel):
             detail = f"It has cost {spell_cost(ticket.cost)}; the cap is {limits.cost_per_ticket}."
             raise Escalate(Reason.BUDGET, detail)
 
-    def _account(self, step: Step) -> None:
-        if reason := step.data.get("gives_up"):
-            raise Escalate(Reason(reason), step.data["fault"])
-        self._last_fault = step.data.get("fault")
-        self._run.progress.reply_held(step.data.get("false_claim"))
-        self._run.progress.turn(
-            step.input_tokens + step.output_tokens,
-            step.data.get("reasoning_tokens", 0),
-            step.data["token_spike"],
-            stalling=is_stalling(output.text_of(step.data["output"])),
-        )
+    def _account(self, turn: ModelTurn) -> None:
+        if turn.gives_up:
+            raise Escalate(Reason(turn.gives_up), str(turn.fault))
+        self._last_fault = turn.fault
+        self._run.progress.reply_held(turn.false_claim)
+        self._run.progress.turn(turn, stalling=is_stalling(output.text_of(turn.output)))
 
-    def _previous_output(self) -> list[output.Item]:
-        return list(self._run.steps[str(self._turn - 1)].data["output"])
+    def _to_translate(self) -> list[output.Item]:
+        wanted = self._run.briefing.small_model and self._last_fault == reply_checks.TRANSLATE
+        return self._run.turns[str(self._turn - 1)].output if wanted else []
 
     def _fitted(self, items: list[Any]) -> list[Any]:
         """The Runner's history with our notes in it, within the budget."""
         run, history = self._run, list(items)
         for index, item in reversed(self._notes):
             history.insert(index, item)
-        steps = (step for step in run.steps.values() if step.kind == "tool" and step.position)
-        wrote = {str(s.position) for s in steps if s.data.get("wrote") or s.data.get("proposed")}
-        history = preload.moved_up(run.briefing, history)
+        wrote = {position for position, call in run.calls.items() if call.wrote or call.proposed}
         return token_budget.trimmed(history, run.briefing.budget_tokens, wrote)
 
-    async def _ask(self, prompt: Prompt) -> Step:
+    async def _ask(self, prompt: Prompt) -> ModelTurn:
         """Ask the run's model or, while that is down, its fallback for the rest of the run."""
         run, config = self._run, self._run.services.desk.config
         if run.briefing.model not in config.models:
@@ -143,7 +128,7 @@ class JournalledModel(WholeModel):
             run.caller.restart_clock()
         return await self._ask_one(last, prompt, spare=False)
 
-    async def _ask_one(self, name: str, prompt: Prompt, *, spare: bool) -> Step:
+    async def _ask_one(self, name: str, prompt: Prompt, *, spare: bool) -> ModelTurn:
         run, config = self._run, self._run.services.desk.config
         model, latency = config.models[name], 0
         if name != run.briefing.model:
@@ -166,47 +151,47 @@ class JournalledModel(WholeModel):
             if spare and stop.reason == Reason.TIMEOUT:  # A model that hangs is down too.
                 raise Later(Reason.MODEL_UNAVAILABLE, stop.detail) from None
             raise
-        data, tokens = await self._examine(answer), answer.tokens
-        counts = {"reasoning_tokens": answer.reasoning_tokens, "cached_tokens": tokens.cache_read}
-        data |= {key: count for key, count in counts.items() if count}
+        turn = ModelTurn(name=model.label, position=str(self._turn), output=[])
+        await self._examine(turn, answer)
+        tokens, turn.token_spike = answer.tokens, config.settings.limits.token_spike
+        if answer.reasoning_tokens or tokens.cache_read:
+            turn.reasoning_tokens, turn.cached_tokens = answer.reasoning_tokens, tokens.cache_read
         if not any(tokens) and model.protocol != "rules":
             # Some servers report no usage, and the caps must still hold.
             sent = [prompt.instructions, prompt.history, prompt.tools and run.briefing.tools]
-            tokens = Tokens(output.estimate_tokens(sent), output.estimate_tokens(data["output"]))
-            data["tokens_estimated"] = True
-        data["token_spike"] = config.settings.limits.token_spike
+            tokens = Tokens(output.estimate_tokens(sent), output.estimate_tokens(turn.output))
+            turn.tokens_estimated = True
         if name != run.briefing.model:
-            data["fallback"] = name
+            turn.fallback = name
         if model.protocol != "rules":
-            data["request"] = request
-        measures = model_call.measures(config, name, tokens, latency)
-        return await run.record(str(self._turn), "model", model.label, data, **measures)
+            turn.request = request
+        turn.usage = model_call.usage_of(config, name, tokens, latency)
+        return await run.record(turn)
 
-    def _meant_call(self, items: list[output.Item]) -> output.Item | None:
-        """Text is taken for a call only if that changes nothing: it may be a mere quotation."""
-        call = None if output.calls_of(items) else output.misplaced_call(output.text_of(items))
-        tool = call and self._run.services.tools.get(call["name"])
-        return call if tool and not (tool.traits.writes or tool.traits.refunds) else None
-
-    async def _examine(self, answer: Turn) -> dict[str, Any]:
+    async def _examine(self, turn: ModelTurn, answer: Turn) -> None:
+        """Fill in what is kept of an answer, and what is wrong with it."""
+        run = self._run
         if answer.ending == Ending.TOO_LONG and not answer.only_thought:
-            return {"output": [], "fault": _CUT_OFF}
+            turn.fault = _CUT_OFF
+            return
         if answer.ending:
-            reason, detail = _HOPELESS[answer.ending]
-            return {"output": [], "fault": detail, "gives_up": reason}
-        limit = self._run.services.desk.settings.limits.calls_per_turn
+            turn.gives_up, turn.fault = _HOPELESS[answer.ending]
+            return
+        limit = run.services.desk.settings.limits.calls_per_turn
         items, dropped = output.tidy(answer.items, self._turn, limit)
         if len(output.text_of(items)) > reply_checks.MAX_REPLY_CHARS:
-            return {"output": [], "fault": reply_checks.TOO_LONG}
-        if self._last_fault == reply_checks.TRANSLATE:
-            translated = not output.calls_of(items) and is_chinese(output.text_of(items))
-            items = items if translated else self._previous_output()
-        if call := self._meant_call(items):
+            turn.fault = reply_checks.TOO_LONG
+            return
+        if original := self._to_translate():
+            items = small_model.translation_or(items, original)
+        if run.briefing.small_model and (
+            call := small_model.call_in_text(items, run.services.tools)
+        ):
             items = output.tidy([call], self._turn, limit)[0]
-        data: dict[str, Any] = {"output": items, **({"dropped": dropped} if dropped else {})}
-        calls = output.calls_of(items)
+        turn.output, calls = items, output.calls_of(items)
+        if dropped:
+            turn.dropped = dropped
         if broken := next(filter(None, map(output.broken, calls)), None):
-            return {**data, "fault": broken}
-        if not calls and (fault := await reply_checks.vet(self._run, output.text_of(items))):
-            return {**data, "fault": fault.note, "false_claim": fault.false_claim}
-        return data
+            turn.fault = broken
+        elif not calls and (fault := await reply_checks.check(run, output.text_of(items))):
+            turn.fault, turn.false_claim = fault.note, fault.false_claim

@@ -1,44 +1,69 @@
 """One run in progress: its journal so far, and what has been learned from it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Self, TypeVar
+
+from sqlmodel import Session
 
 from tickets.agent.prompt.build import Briefing
 from tickets.agent.stuck import Progress
-from tickets.db.tables import Step
+from tickets.db.tables import Step, Ticket
+from tickets.domain.steps import Entry, ModelTurn, ToolCall, WriteIntent
+from tickets.domain.verdicts import Judgement
 from tickets.resilience.retry import Caller
 from tickets.services import Services
 from tickets.state import journal
 from tickets.state.lease import Lease
 
-START = "0"
+E = TypeVar("E", bound=Entry)
 
 
 @dataclass
 class Run:
     services: Services
     lease: Lease
-    steps: dict[str, Step]
-    """By position: `0` is the briefing, `2` the second model turn, `2.1` that turn's first call."""
+    briefing: Briefing
+    turns: dict[str, ModelTurn] = field(default_factory=dict)
+    """By position: `2` is the second model turn."""
+    calls: dict[str, ToolCall] = field(default_factory=dict)
+    """By position: `2.1` is that turn's first call."""
+    intents: set[str] = field(default_factory=set)
+    """The positions, such as `2.1.sending`, of the writes that have been begun."""
+    judgements: dict[str, Judgement] = field(default_factory=dict)
+    """The latest of each proposal, by its key."""
     progress: Progress = field(default_factory=Progress)
 
     def __post_init__(self) -> None:
-        self.briefing = Briefing.model_validate(self.steps[START].data)
         self.caller = Caller(self.lease, self.services.breakers, self.briefing.timeout_seconds)
 
-    async def record(
-        self,
-        position: str | None,
-        kind: str,
-        name: str,
-        data: dict[str, Any],
-        *,
-        unpaid: bool = False,
-        **measures: Any,
-    ) -> Step:
-        """Journal a step. `unpaid` says that it proposed a refund which will not be paid."""
-        step = journal.new_step(self.lease.ticket, kind, name, data, position=position, **measures)
-        await self.lease.append(step, unpaid=unpaid)
-        if position:
-            self.steps[position] = step
-        return step
+    @classmethod
+    def resumed(cls, services: Services, lease: Lease, steps: Sequence[Step]) -> Self:
+        return cls(
+            services,
+            lease,
+            Briefing.among(steps)[0],
+            turns=by_position(ModelTurn.among(steps)),
+            calls=by_position(ToolCall.among(steps)),
+            intents=set(by_position(WriteIntent.among(steps))),
+            judgements={judgement.key: judgement for judgement in Judgement.among(steps)},
+        )
+
+    async def record(self, entry: E, *, unpaid: bool = False) -> E:
+        """Journal a step with the next commit. `unpaid`: it proposed a refund that is not paid."""
+
+        def store(session: Session, ticket: Ticket) -> None:
+            journal.record(session, ticket, entry)
+            if unpaid:
+                ticket.unpaid = True
+
+        self.lease.defer(store)
+        if entry.position and isinstance(entry, ModelTurn):
+            self.turns[entry.position] = entry
+        elif entry.position and isinstance(entry, ToolCall):
+            self.calls[entry.position] = entry
+        return entry
+
+
+def by_position(entries: Sequence[E]) -> dict[str, E]:
+    return {entry.position: entry for entry in entries if entry.position}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tickets.domain.calls import fingerprint
+from tickets.domain.steps import ModelTurn, ToolCall
 from tickets.domain.tickets import Reason
 from tickets.state.run_outcomes import Escalate
 
@@ -28,13 +29,14 @@ class Progress:
             detail = f"{self._idle_turns} turns in a row made no progress. {last_fault or ''}"
             raise Escalate(Reason.STUCK, detail.strip())
 
-    def turn(self, tokens: int, reasoning: int, spike: float | None, *, stalling: bool) -> None:
+    def turn(self, turn: ModelTurn, *, stalling: bool) -> None:
         """A turn counts as idle until one of its calls brings something new.
 
         Reasoning is no spike, whether it is being written or sent back as input.
         """
-        self._reasoning += reasoning
-        before, tokens = self._most_tokens, tokens - self._reasoning
+        self._reasoning += turn.reasoning_tokens
+        before, tokens = self._most_tokens, turn.usage.tokens - self._reasoning
+        spike = turn.token_spike
         if spike and before and tokens > max(before * spike, before + _SPIKE_FLOOR_TOKENS):
             detail = f"One turn used {tokens} tokens, after at most {before} in earlier turns."
             raise Escalate(Reason.STUCK, detail)
@@ -48,9 +50,10 @@ class Progress:
         if self._calls[key] >= _SAME_CALL_LIMIT:
             raise Escalate(Reason.STUCK, f"The agent called {tool} the same way three times.")
 
-    def after_call(self, tool: str, arguments: dict[str, Any], outcome: str) -> None:
-        new = self._calls[fingerprint(tool, arguments)] == 1
-        if new and (outcome == "ok" or (outcome == "refused" and not self._stalling)):
+    def after_call(self, call: ToolCall) -> None:
+        self.reply_held(call.false_claim)
+        new = self._calls[fingerprint(call.name, call.arguments)] == 1
+        if new and (call.outcome == "ok" or (call.outcome == "refused" and not self._stalling)):
             self._idle_turns = 0
 
     def reply_held(self, false_claim: str | None) -> None:

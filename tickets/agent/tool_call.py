@@ -2,28 +2,26 @@
 
 import json
 import time
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic_core import to_jsonable_python
-from sqlmodel import Session
 
-from tickets.agent import reply_checks
+from tickets.agent import endings
 from tickets.agent.helpdesk_check import reread
-from tickets.agent.prompt import preload
 from tickets.agent.run import Run
 from tickets.agent.tool_context import CallContext
 from tickets.agent.tool_execution import Execution
 from tickets.config.document import suggest
+from tickets.config.load import Config
 from tickets.config.schema import ToolUse
-from tickets.db.tables import Step, Ticket
 from tickets.domain.errors import Refusal
 from tickets.domain.refunds import Proposal
+from tickets.domain.steps import ToolCall, Usage
 from tickets.domain.tickets import Reason
-from tickets.language.replies import without_thinking
 from tickets.resilience.retry import milliseconds_since
-from tickets.state import approvals, ledger, open_requests
-from tickets.state.run_outcomes import Answer, Escalate, Later, Reroute, Stop, Superseded
+from tickets.state import approvals, open_requests
+from tickets.state.run_outcomes import Escalate, Later, Superseded
 from tickets.toolbox.builtin import ALWAYS_OFFERED, ENDINGS
 from tickets.toolbox.spec import BadArguments, Tool
 
@@ -32,116 +30,120 @@ MAX_RESULT_CHARS = 6_000
 
 async def answer_call(run: Run, position: str, name: str, arguments: dict[str, Any]) -> str:
     """The text that goes back to the model."""
-    if not preload.is_one(run.briefing, position):
-        run.progress.before_call(name, arguments)
-    step = run.steps.get(position) or await _make_call(run, position, name, arguments)
-    run.progress.reply_held(step.data.get("false_claim"))
-    run.progress.after_call(name, arguments, step.data["outcome"])
-    if step.data["outcome"] == "ended":
-        raise await _ending(run, run.services.tools[name], arguments)
-    results = [step.data["result"]]
-    for label, proposal in step.data.get("held", {}).items():
-        decided = f"{position}.{label}"
-        if decided not in run.steps:
-            await _carry_on(run, step, label, Proposal.model_validate(proposal))
-        results.append(run.steps[decided].data["result"])
-    if len(results) == 2 and step.data["refunds"]:
+    call = run.calls.get(position) or await _make_call(run, position, name, arguments)
+    run.progress.after_call(call)
+    if call.outcome == "ended":
+        raise await endings.of_call(run, call)
+    results = [call.result]
+    for label, proposal in call.held.items():
+        decided = run.calls.get(f"{position}.{label}") or await _carry_on(
+            run, call, label, proposal
+        )
+        results.append(decided.result)
+    if len(results) == 2 and call.refunds:
         del results[0]  # "It waits for approval" is no longer so.
     return "\n".join(map(_as_text, results))
 
 
-async def _make_call(run: Run, position: str, name: str, arguments: dict[str, Any]) -> Step:
+def allowed_use(
+    config: Config, tools: Mapping[str, Tool], type_name: str | None, name: str, *, drafts: bool
+) -> ToolUse | None:
+    """How a config lets a type use a tool. In draft mode every change needs an operator."""
+    kind = config.types.get(str(type_name))
+    use = next((use for use in kind.tools if use.name == name), None) if kind else None
+    if use and drafts and (tools[name].traits.writes or tools[name].traits.refunds or use.approval):
+        return ToolUse(name=name, approval="operator")
+    return use
+
+
+async def _make_call(run: Run, position: str, name: str, arguments: dict[str, Any]) -> ToolCall:
     start, tool, use = time.monotonic(), run.services.tools.get(name), _use(run, name)
     refunds = bool(tool and tool.traits.refunds)
-    data: dict[str, Any] = {"arguments": arguments, "refunds": refunds}
+    call = ToolCall(name=name, position=position, arguments=arguments, refunds=refunds)
     execution, intent = None, f"{position}.sending"
     try:
         if tool is None or use is None:
-            action = approvals.action_key(run.lease.ticket.run_id, position)
-            if await run.lease.read(lambda session, _: approvals.granted(session, action)):
+            ticket = run.lease.ticket
+            if approvals.granted(ticket, approvals.action_key(ticket.run_id, position)):
                 raise _withdrawn(run, name)
             offered = {schema["name"] for schema in run.briefing.tools} - {name}
             raise BadArguments(f"There is no tool {name} here. {suggest(name, offered)}")
         checked = tool.check(arguments)
         if tool.function in ENDINGS:
-            data |= await _examine_ending(run, tool, arguments)
+            await endings.examine(run, call)
         else:
-            _refuse_repeat(run, tool, arguments)
-            if (refunds or tool.traits.writes or use.approval) and intent not in run.steps:
+            _refuse_repeat(run, call)
+            if (refunds or tool.traits.writes or use.approval) and intent not in run.intents:
                 await _give_way_if_put_back(run, position)
             # A write that has begun is finished, or reported as unknown, whatever the news.
-            if (refunds or tool.traits.writes) and intent not in run.steps:
+            if (refunds or tool.traits.writes) and intent not in run.intents:
                 await reread(run)
             execution = Execution(run, position, tool, checked, use.approval)
-            data |= {"outcome": "ok", "result": _short(await execution.result())}
-            data |= {"wrote": True} if tool.traits.writes else {}
+            call.result, call.outcome = _short(await execution.result()), "ok"
+            if tool.traits.writes:
+                call.wrote = True
     except BadArguments as error:
-        data |= {"outcome": "invalid", "result": f"Error: {error}"}
+        call.outcome, call.result = "invalid", f"Error: {error}"
     except Refusal as refusal:
-        data |= {"outcome": "refused", "result": _short(f"Refused: {refusal}")}
+        call.outcome, call.result = "refused", _short(f"Refused: {refusal}")
     except Exception as error:
-        if isinstance(error, Escalate | Later) or intent in run.steps:
-            await _record_failure(run, name, data, error, start)
+        if isinstance(error, Escalate | Later) or intent in run.intents:
+            await _record_failure(run, call, error, start)
         raise
-    unpaid = refunds and data["outcome"] != "ok"
-    if context := execution and execution.context:
-        held = {label: context.proposals[label] for label in context.held}
-        proposed = [proposal.order_id for proposal in context.proposals.values()]
-        extra = {"orders": context.seen, "proposed": proposed, "held": held}
-        data |= {key: value for key, value in extra.items() if value}
-        unpaid |= len(proposed) > context.reserved + len(held)
-    latency = milliseconds_since(start)
-    return await run.record(position, "tool", name, data, unpaid=unpaid, latency_ms=latency)
+    unpaid = refunds and call.outcome != "ok"
+    context = execution.context if execution else None
+    if context and context.seen:
+        call.orders = context.seen
+    if context and context.proposals:
+        call.proposed = [proposal.order_id for proposal in context.proposals.values()]
+        unpaid |= len(call.proposed) > context.reserved + len(context.held)
+    if context and context.held:
+        call.held = {label: context.proposals[label] for label in context.held}
+    call.usage = Usage(milliseconds_since(start))
+    call = await run.record(call, unpaid=unpaid)
+    if intent in run.intents or call.proposed:
+        await run.lease.flush()  # What it changed must not wait for the turn's other calls.
+    return call
 
 
-async def _carry_on(run: Run, step: Step, label: str, proposal: Proposal) -> None:
+async def _carry_on(run: Run, first: ToolCall, label: str, proposal: Proposal) -> ToolCall:
     """Finish a held refund without running its tool again. Raises `Park` until it is decided."""
-    start, use = time.monotonic(), _use(run, step.name)
-    approval = use.approval if use and step.data["refunds"] else None
-    context = CallContext(run, str(step.position), step.name, approval)
-    data: dict[str, Any] = {"arguments": proposal.model_dump(mode="json")}
-
-    def under_way(session: Session, _: Ticket) -> bool:
-        """Whether the ledger has it already. A rejection is raised as a refusal."""
-        key = f"{context.idempotency_key}_{label}"
-        approvals.granted(session, key)
-        return ledger.by_key(session, key) is not None
-
+    start, use, ticket = time.monotonic(), _use(run, first.name), run.lease.ticket
+    approval = use.approval if use and first.refunds else None
+    context = CallContext(run, str(first.position), first.name, approval)
+    arguments, key = proposal.model_dump(mode="json"), f"{context.idempotency_key}_{label}"
+    call = ToolCall(name=first.name, position=f"{first.position}.{label}", arguments=arguments)
     try:
-        if (use is None or run.lease.ticket.helpdesk) and not await run.lease.read(under_way):
+        approvals.granted(ticket, key)  # A rejection is raised as a refusal.
+        if not ticket.refund(key):
             if use is None:
-                raise _withdrawn(run, step.name)
+                raise _withdrawn(run, first.name)
             await reread(run)
-        result = await context.propose(label, proposal, held=True)
-        data |= {"outcome": "ok", "result": _short(result)}
+        call.result, call.outcome = _short(await context.propose(label, proposal, held=True)), "ok"
     except Refusal as refusal:
-        data |= {"outcome": "refused", "result": f"Refused: {refusal}"}
+        call.outcome, call.result = "refused", f"Refused: {refusal}"
     except (Escalate, Later) as stop:
-        await _record_failure(run, step.name, data, stop, start)
+        await _record_failure(run, call, stop, start)
         raise
-    unpaid = data["outcome"] == "refused"
-    position, latency = f"{step.position}.{label}", milliseconds_since(start)
-    await run.record(position, "tool", step.name, data, unpaid=unpaid, latency_ms=latency)
+    call.usage = Usage(milliseconds_since(start))
+    call = await run.record(call, unpaid=call.outcome == "refused")
+    await run.lease.flush()
+    return call
 
 
 async def _give_way_if_put_back(run: Run, position: str) -> None:
     """A reopened run does only what was approved. Anything more is for one that has read on."""
-
-    def unasked(session: Session, ticket: Ticket) -> bool:
-        asked = approvals.of_action(session, approvals.action_key(ticket.run_id, position))
-        return not asked and open_requests.was_put_back(session, ticket)
-
-    if run.lease.ticket.touched and await run.lease.read(unasked):
+    ticket = run.lease.ticket
+    asked = approvals.of_action(ticket, approvals.action_key(ticket.run_id, position))
+    if ticket.approvals and not asked and await run.lease.read(open_requests.was_put_back):
         raise Superseded
 
 
-async def _record_failure(
-    run: Run, name: str, data: dict[str, Any], error: Exception, start: float
-) -> None:
+async def _record_failure(run: Run, call: ToolCall, error: Exception, start: float) -> None:
     """A call with no result is on record too, but is not replayed."""
-    cause = error.detail if isinstance(error, Escalate | Later) else type(error).__name__
-    data = data | {"outcome": "failed", "result": cause}
-    await run.record(None, "tool", name, data, latency_ms=milliseconds_since(start))
+    call.result = error.detail if isinstance(error, Escalate | Later) else type(error).__name__
+    call.outcome, call.position, call.usage = "failed", None, Usage(milliseconds_since(start))
+    await run.record(call)
 
 
 def _withdrawn(run: Run, name: str) -> Escalate:
@@ -156,50 +158,17 @@ def _use(run: Run, name: str) -> ToolUse | None:
     """How today's config lets this run use a tool that it was offered."""
     if name in ALWAYS_OFFERED:
         return ToolUse(name=name)
-    config = run.services.desk.config
-    kind = config.types.get(run.briefing.type)
-    use = next((use for use in kind.tools if use.name == name), None) if kind else None
     if all(schema["name"] != name for schema in run.briefing.tools):
         return None
-    if use and config.drafts(run.lease.ticket.type):
-        traits = run.services.tools[name].traits
-        if traits.writes or traits.refunds or use.approval:
-            return ToolUse(name=name, approval="operator")
-    return use
+    config, tools = run.services.desk.config, run.services.tools
+    drafts = config.drafts(run.lease.ticket.type)
+    return allowed_use(config, tools, run.briefing.type, name, drafts=drafts)
 
 
-def _refuse_repeat(run: Run, tool: Tool, arguments: dict[str, Any]) -> None:
-    for step in run.steps.values():
-        if step.data.get("wrote") and (step.name, step.data["arguments"]) == (tool.name, arguments):
-            raise Refusal(f"This was already done: {_as_text(step.data['result'])}")
-
-
-async def _ending(run: Run, tool: Tool, arguments: dict[str, Any]) -> Stop:
-    """What a tool that ends the run raises. An escalation goes ahead without a faulty reply."""
-    try:
-        await tool.function(**tool.check(arguments))
-    except Answer as answer:
-        return replace(answer, text=without_thinking(answer.text))
-    except Reroute as stop:
-        return stop
-    except Escalate as stop:
-        reply = without_thinking(stop.reply)
-        fault = await reply_checks.vet(run, reply)
-        if fault and fault.false_claim:  # The apology beside it is still worth sending.
-            reply = reply.replace(fault.false_claim, "").strip()
-            fault = await reply_checks.vet(run, reply)
-        return replace(stop, reply="" if fault else reply)
-    raise AssertionError(f"{tool.name} did not end the run")
-
-
-async def _examine_ending(run: Run, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
-    stop = await _ending(run, tool, arguments)
-    others = set(run.services.desk.config.types) - {run.briefing.type}
-    if isinstance(stop, Reroute) and stop.type not in others:
-        raise BadArguments(f"That is not another type. {suggest(stop.type, others)}")
-    if isinstance(stop, Answer) and (fault := await reply_checks.vet(run, stop.text)):
-        return {"outcome": "invalid", "result": fault.note, "false_claim": fault.false_claim}
-    return {"outcome": "ended", "result": "The run ends here."}
+def _refuse_repeat(run: Run, call: ToolCall) -> None:
+    for earlier in run.calls.values():
+        if earlier.wrote and (earlier.name, earlier.arguments) == (call.name, call.arguments):
+            raise Refusal(f"This was already done: {_as_text(earlier.result)}")
 
 
 def _short(result: Any) -> Any:

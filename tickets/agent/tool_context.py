@@ -14,6 +14,7 @@ from tickets.domain.errors import Refusal
 from tickets.domain.money import exact
 from tickets.domain.orders import CustomerOrder, LedgerEntry, Order, order_key
 from tickets.domain.refunds import Proposal, RefundResult
+from tickets.domain.steps import SeenOrder
 from tickets.domain.tickets import Customer
 from tickets.integrations.shops.base import customer_order, customer_orders, not_found
 from tickets.state import approvals, ledger
@@ -31,7 +32,7 @@ class CallContext:
         self._tasks: list[asyncio.Task[Any]] = []
         self._closed = False
         self._paying = asyncio.Lock()
-        self.seen: list[dict[str, Any]] = []
+        self.seen: list[SeenOrder] = []
         """The orders that the tool read, for checking the reply."""
         self.proposals: dict[str, Proposal] = {}
         """By a label made from what each asks for: a tool that is run again may skip some."""
@@ -92,12 +93,13 @@ class CallContext:
             proposal=proposal,
             tool=self._tool,
             approval=self._approval,
-            by_rules=run.steps[self._position.partition(".")[0]].name == "rules",
+            by_rules=run.turns[self._position.partition(".")[0]].name == "rules",
             named_sums=run.briefing.named_sums,
             named_orders=run.briefing.named_orders,
             conditional=run.briefing.conditional,
             woken=run.briefing.woken,
             held=held,
+            judgements=run.judgements,
         )
         return await propose(run.services, run.caller, request)
 
@@ -119,13 +121,19 @@ class CallContext:
     async def _first_try(self, label: str, proposal: Proposal) -> RefundResult:
         try:
             async with self._paying:
+                await self._store_payments()
                 result = await self.propose(label, proposal)
+                self.reserved += 1
         except Park:
             self.held.append(label)
             message = "Not done yet: it waits for approval."
             return RefundResult(status="held", order_id=proposal.order_id, message=message)
-        self.reserved += 1
         return result
+
+    async def _store_payments(self) -> None:
+        """An outcome waits for the tool's result, unless the tool goes on to ask for more."""
+        if self.reserved:
+            await self._run.lease.flush()
 
     async def _read(self, order_id: str | None) -> list[CustomerOrder]:
         run, customer = self._run, self.customer
@@ -139,6 +147,7 @@ class CallContext:
                 order = await customer_order(run.services.shop, customer.email, order_id)
                 return [order] if order else []
 
+        await self._store_payments()
         orders = await run.caller.call("shop", attempt)
         keys = [order_key(order.id) for order in orders]
         ours: dict[str, list[LedgerEntry]] = {key: [] for key in keys}
@@ -147,6 +156,5 @@ class CallContext:
             ours[row.order_key].append(
                 LedgerEntry(amount=amount, status=row.status, cancel=row.cancel)
             )
-        kept = {"id", "status", "refunded", "currency", "items"}
-        self.seen += [order.model_dump(include=kept) for order in orders]
+        self.seen += [SeenOrder.model_validate(order.model_dump()) for order in orders]
         return [CustomerOrder(**dict(o), refunds=tuple(ours[order_key(o.id)])) for o in orders]

@@ -12,13 +12,14 @@ from anyio import CapacityLimiter, to_thread
 from pydantic_core import to_jsonable_python
 from sqlmodel import Session
 
-from tickets.agent.builtin_context import DeskContext
+from tickets.agent.builtin_context import BuiltinContext
 from tickets.agent.run import Run
 from tickets.agent.tool_context import CallContext
 from tickets.config.schema import Approver
-from tickets.db.tables import Approval, Step, Ticket
+from tickets.db.tables import Approval, Ticket
 from tickets.domain.calls import fingerprint
 from tickets.domain.errors import OutcomeUnknown, PermanentError, Refusal, TransientError
+from tickets.domain.steps import WriteIntent
 from tickets.domain.tickets import Reason
 from tickets.integrations.http.client import status_error, transport_error
 from tickets.state import approvals, journal
@@ -46,18 +47,19 @@ class Execution:
     def _new_context(self) -> CallContext:
         # A refunding tool's approval is asked for further down, where the amount is known.
         approval = self.approval if self.tool.traits.refunds else None
-        return DeskContext(self.run, self.position, self.tool.name, approval)
+        return BuiltinContext(self.run, self.position, self.tool.name, approval)
 
     async def _attempt(self) -> Any:
         run, traits, intent = self.run, self.tool.traits, f"{self.position}.sending"
         self.context = self._new_context()
-        first = intent not in run.steps
+        first = intent not in run.intents
         if not (first or traits.idempotent):
             raise self._unknown("its result was never recorded")
         if first and (traits.writes or (self.approval and not traits.refunds)):
             run.caller.check_time()
-            if step := await run.lease.write(lambda s, ticket: self._admit(s, ticket, intent)):
-                run.steps[intent] = step
+            await run.lease.write(lambda session, ticket: self._admit(session, ticket, intent))
+            if traits.writes:
+                run.intents.add(intent)
         if not traits.writes:
             return await self._invoke(run.caller.in_time)
         if run.lease.ticket.simulated:
@@ -72,17 +74,17 @@ class Execution:
             raise self._unknown(run.services.desk.config.redact(str(error))) from None
         except TransientError:
             if first and not self.context.reserved:
-                await run.lease.write(lambda s, _: journal.retract(s, run.steps[intent]))
-                del run.steps[intent]
+                await run.lease.write(lambda s, ticket: journal.retract(s, ticket, intent))
+                run.intents.remove(intent)
             raise
 
-    def _admit(self, session: Session, ticket: Ticket, intent: str) -> Step | None:
+    def _admit(self, session: Session, ticket: Ticket, intent: str) -> None:
         """Check the approval and commit to the write, unless the customer has written again."""
         if ticket.stale:
             raise Superseded
         action, writes = self.context.idempotency_key, self.tool.traits.writes
         arguments = to_jsonable_python(self.arguments)
-        granted = approvals.granted(session, action)
+        granted = approvals.granted(ticket, action)
         approver, reason = self.approval, "This type of ticket needs approval for this tool."
         if (writes or approver) and not (ticket.verified and ticket.email):
             approver, reason = "operator", "The customer's address is not verified."
@@ -97,15 +99,15 @@ class Execution:
                 arguments=arguments,
                 reasons=[reason],
             )
-            raise approvals.request(session, ticket, wanted)
-        for approval in granted.values():
-            if approval.arguments != arguments:
-                raise Refusal("The tool has changed since this was approved. Call it again.")
-            approval.used = True
-        if not writes:
-            return None
-        data = {"arguments": arguments, "key": action}
-        return journal.record(session, ticket, "sending", self.tool.name, data, position=intent)
+            raise approvals.request(ticket, wanted)
+        if any(approval.arguments != arguments for approval in granted.values()):
+            raise Refusal("The tool has changed since this was approved. Call it again.")
+        approvals.use(ticket, action)
+        if writes:
+            step = WriteIntent(
+                name=self.tool.name, position=intent, arguments=arguments, key=action
+            )
+            journal.record(session, ticket, step)
 
     async def _invoke(self, timer: Callable[[], Any]) -> Any:
         function, arguments = self.tool.function, dict(self.arguments)
@@ -140,9 +142,9 @@ class Execution:
         """Whether the ticket has this very write, or one like it whose result is not known."""
         same = fingerprint(self.tool.name, arguments)
         return any(
-            not done or step.data["arguments"] == arguments
-            for step, done in journal.writes(journal.steps(session, ticket.id))
-            if fingerprint(step.name, step.data["arguments"]) == same
+            not done or write.arguments == arguments
+            for write, done in journal.writes(journal.steps(session, ticket.id))
+            if fingerprint(write.name, write.arguments) == same
         )
 
     def _unknown(self, cause: str) -> Escalate:

@@ -4,14 +4,13 @@ import traceback
 
 import structlog
 
-from tickets.agent.finish import conclude
+from tickets.agent import start
+from tickets.agent.finish import finish
 from tickets.agent.loop import run_agent
-from tickets.agent.run import Run
-from tickets.agent.start import Found, begin, take
 from tickets.domain.errors import DatabaseDown, NotFound
 from tickets.domain.tickets import Reason
 from tickets.services import Services
-from tickets.state.lease import Lease, LeaseLost
+from tickets.state.lease import Lease, LeaseLost, renewing, take
 from tickets.state.run_outcomes import Escalate, Stop
 
 log = structlog.get_logger()
@@ -20,21 +19,21 @@ log = structlog.get_logger()
 async def work_ticket(services: Services, ticket_id: str) -> None:
     desk = services.desk
     try:
-        taken = await desk.db.transact(take, desk, ticket_id)
+        taken = await take(desk, ticket_id, start.look)
         if taken is None:
             return
         lease, found = taken
-        async with lease.renewed():
+        async with renewing(desk, lease.renew):
             stop = await _run(services, lease, found)
-            await lease.write(lambda session, ticket: conclude(session, desk, ticket, stop))
+            await lease.write(lambda session, ticket: finish(session, desk, ticket, stop))
     except (LeaseLost, DatabaseDown, NotFound) as error:
         # Someone else has the ticket, or the sweeper will bring it back.
         log.warning("work_dropped", ticket_id=ticket_id, cause=type(error).__name__)
 
 
-async def _run(services: Services, lease: Lease, found: Found) -> Stop:
+async def _run(services: Services, lease: Lease, found: start.Found) -> Stop:
     try:
-        run = Run(services, lease, await begin(services, lease, found))
+        run = await start.open_or_resume(services, lease, found)
         with structlog.contextvars.bound_contextvars(**_ids(lease)):  # For tools' own logs.
             return await run_agent(run)
     except Stop as stop:

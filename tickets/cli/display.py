@@ -102,10 +102,8 @@ def conversation(ticket: TicketView, *, skip: int = 0, without: Sequence[str] = 
 
 def steps(found: Sequence[StepView]) -> Table:
     def row(step: StepView) -> list[object]:
-        shown = (
-            [step.arguments, step.result] if step.tool else [step.data.get("fault") or step.data]
-        )
-        if step.kind == "start" or (step.kind == "model" and not step.data.get("fault")):
+        shown = [step.arguments, step.result] if step.tool else [step.fault or step.data]
+        if step.kind == "start" or (step.kind == "model" and not step.fault):
             shown = []
         detail = " -> ".join(json.dumps(each, ensure_ascii=False) for each in shown if each)
         tokens = step.input_tokens + step.output_tokens

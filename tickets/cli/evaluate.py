@@ -163,7 +163,7 @@ def _show(trial: Trial) -> None:
         out.print(plain(f"✗ {failure}", "red"))
     if trial.ticket:
         display.conversation(trial.ticket)
-    telling = [s for s in trial.steps if s.kind in ("tool", "failure") or s.data.get("fault")]
+    telling = [s for s in trial.steps if s.kind in ("tool", "failure") or s.fault]
     if telling:
         out.print(display.steps(telling))
 

@@ -38,6 +38,7 @@ class ModelConfig(Section):
     output_price: Amount | None = None
     fallback: str | None = None
     max_concurrent: Count | None = None
+    small_model: bool = False
 
     @property
     def protocol(self) -> str:

@@ -42,20 +42,25 @@ class Database:
         else:
             raise InputError(f"DESKHAND_DATABASE_URL: {backend} is neither sqlite nor postgresql")
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="db")
+        self._reader = self.engine
+        if self.engine.name == "postgresql":
+            # This saves BEGIN and ROLLBACK, at which psycopg forgets its prepared statements.
+            self._reader = self.engine.execution_options(isolation_level="AUTOCOMMIT")
 
     @contextmanager
     def read(self, *, streaming: bool = False) -> Iterator[Session]:
         """Each statement stands alone. `streaming` gives the transaction that a cursor needs."""
-        with self._session(autocommit=not streaming) as session:
+        with _reachable(), Session(self.engine if streaming else self._reader) as session:
             yield session
 
     @contextmanager
-    def write(self, *, single: bool = False) -> Iterator[Session]:
-        """One transaction. Make no network call inside it.
-
-        `single` promises that on PostgreSQL it is one statement, which needs no BEGIN or COMMIT.
-        """
-        with self._one_writer, self._session(autocommit=single) as session:
+    def write(self) -> Iterator[Session]:
+        """One transaction. Make no network call inside it."""
+        with (
+            self._one_writer,
+            _reachable(),
+            Session(self.engine, expire_on_commit=False) as session,
+        ):
             if self.engine.name == "sqlite":
                 session.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield session
@@ -67,37 +72,28 @@ class Database:
         self, work: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run `work` in one transaction, off the event loop."""
-        return await self._in_a_thread(self.write, lambda session: work(session, *args, **kwargs))
 
-    async def transact_single(self, work: Callable[[Session], T]) -> T:
-        return await self._in_a_thread(lambda: self.write(single=True), work)
+        def run() -> T:
+            with self.write() as session:
+                return work(session, *args, **kwargs)
+
+        return await self.in_thread(run)
 
     async def look(self, work: Callable[[Session], T]) -> T:
         """Read off the event loop, with no lock."""
-        return await self._in_a_thread(self.read, work)
+
+        def run() -> T:
+            with self.read() as session:
+                return work(session)
+
+        return await self.in_thread(run)
+
+    async def in_thread(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
     def close(self) -> None:
         self._threads.shutdown()
         self.engine.dispose()
-
-    async def _in_a_thread(
-        self, opened: Callable[[], AbstractContextManager[Session]], work: Callable[[Session], T]
-    ) -> T:
-        def run() -> T:
-            with opened() as session:
-                return work(session)
-
-        return await asyncio.get_running_loop().run_in_executor(self._threads, run)
-
-    @contextmanager
-    def _session(self, *, autocommit: bool) -> Iterator[Session]:
-        with _reachable(), Session(self.engine, expire_on_commit=False) as session:
-            if self.engine.name == "postgresql":
-                # psycopg also forgets its prepared statements at every rollback.
-                driver: Any = session.connection().connection.dbapi_connection
-                if driver.autocommit != autocommit:
-                    driver.autocommit = autocommit
-            yield session
 
 
 def after_commit(session: Session, callback: Callable[[], object]) -> None:
@@ -106,6 +102,7 @@ def after_commit(session: Session, callback: Callable[[], object]) -> None:
 
 def lock(session: Session, name: str) -> None:
     """Hold a named lock until the transaction ends. On SQLite a writer already holds them all."""
+    session.flush()  # A worker locks its ticket by updating it, and that lock must come first.
     if (connection := session.connection()).dialect.name == "postgresql":
         connection.execute(_LOCK, {"name": name})
 

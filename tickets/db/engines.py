@@ -54,15 +54,12 @@ def sqlite(address: sa.URL) -> sa.Engine:
 
 
 def postgresql(address: sa.URL, stall_seconds: float) -> sa.Engine:
-    from tickets.db.cursor import Cursor  # psycopg is slow to import, and SQLite does without.
-
     options = f"-c idle_in_transaction_session_timeout={max(1000, int(stall_seconds * 1000))}"
     engine = _engine(
         address.set(drivername="postgresql+psycopg"),
         pool_use_lifo=True,
         pool_timeout=10,
         connect_args={
-            "cursor_factory": Cursor,
             "connect_timeout": 5,
             "tcp_user_timeout": _WAIT_SECONDS * 1000,
             "options": f"{options} {address.query.get('options', '')}",

@@ -2,10 +2,11 @@
 
 from datetime import datetime
 from decimal import Decimal
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
-from sqlalchemy import JSON, BigInteger, Index, Integer, UniqueConstraint, false
-from sqlmodel import Field, SQLModel
+from sqlalchemy import JSON, BigInteger, Column, Index, Integer, UniqueConstraint, false, text
+from sqlalchemy.orm import QueryableAttribute
+from sqlmodel import Field, Relationship, SQLModel
 
 from tickets.db.columns import Money, Text
 from tickets.domain.clock import new_id, now
@@ -13,6 +14,10 @@ from tickets.domain.errors import Conflict
 from tickets.domain.tickets import Customer
 
 _SERIAL = BigInteger().with_variant(Integer, "sqlite")
+# Every UPDATE of a ticket raises it, and one of a loaded ticket fails if it has risen since.
+_VERSION = Column(
+    "version", Integer, nullable=False, server_default="0", onupdate=text("version + 1")
+)
 
 
 def _serial() -> Any:
@@ -24,8 +29,20 @@ def _text(default: Any = ...) -> Any:
     return Field(default=default, sa_type=Text)
 
 
+def _rows(order_by: str, cascade: str = "all, delete-orphan", **options: Any) -> Any:
+    return Relationship(
+        sa_relationship_kwargs={"order_by": order_by, "cascade": cascade}, **options
+    )
+
+
+def relation(attribute: object) -> QueryableAttribute[Any]:
+    """What sqlmodel's `col` is for a column."""
+    return cast(QueryableAttribute[Any], attribute)
+
+
 class Ticket(SQLModel, table=True):
     __tablename__: ClassVar[Any] = "tickets"
+    __mapper_args__ = {"version_id_col": _VERSION}
     __table_args__ = (
         Index("ix_tickets_order", "urgent", "id"),
         Index("ix_tickets_status", "status", "urgent", "id"),
@@ -113,6 +130,15 @@ class Ticket(SQLModel, table=True):
     summary_upto: int | None = Field(default=None, sa_type=BigInteger)
 
     erased_at: datetime | None = None
+    version: int = Field(default=0, sa_column=_VERSION)
+
+    # Each is loaded once in a transaction. A worker's copy of the ticket leaves the messages out.
+    messages: list["Message"] = _rows("Message.id", "save-update", back_populates="ticket")
+    approvals: list["Approval"] = _rows("Approval.id")
+    refunds: list["Refund"] = _rows("Refund.created_at")
+
+    def refund(self, key: str) -> "Refund | None":
+        return next((refund for refund in self.refunds if refund.id == key), None)
 
     def refuse_if_erased(self) -> None:
         if self.erased_at:
@@ -131,8 +157,8 @@ class Ticket(SQLModel, table=True):
 
     @property
     def fresh(self) -> bool:
-        """Nobody has acted since its first message, so it has no approval and no refund."""
-        return self.revision == 1
+        """Nobody has acted since its first message, so it has had no run and no operator."""
+        return self.revision == 1 and not self.screened
 
     @property
     def stale(self) -> bool:
@@ -152,6 +178,7 @@ class Message(SQLModel, table=True):
     # For one that goes to a helpdesk: pending, sent or failed.
     delivery: str | None = None
     created_at: datetime = Field(default_factory=now)
+    ticket: Ticket = Relationship(back_populates="messages")
 
 
 class Correction(SQLModel, table=True):

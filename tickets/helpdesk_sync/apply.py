@@ -10,6 +10,7 @@ from tickets import intake
 from tickets.db.tables import Connection, Conversation, KnownEntry, Notice, Ticket
 from tickets.domain.erased import digest
 from tickets.domain.orders import same_address
+from tickets.domain.steps import Aside
 from tickets.domain.tickets import Arrival, Customer, Reason, Status, Writing, usable_address
 from tickets.helpdesk_sync import outbound, staff_actions
 from tickets.helpdesk_sync.diff import News, sift
@@ -130,8 +131,10 @@ class Absorption:
             overtaken = self._heard_before is not None and self._heard_before > entry.at
             staff_actions.answered(session, desk, ticket, entry.name, writing, overtaken=overtaken)
         elif entry.author != "customer":
-            data = {"from": entry.name, "reason": entry.reason, "body": writing.body}
-            journal.record(session, ticket, "aside", entry.author, data)
+            aside = Aside(
+                name=entry.author, sender=entry.name, reason=entry.reason, body=writing.body
+            )
+            journal.record(session, ticket, aside)
             at_rest = ticket.status in (Status.WAITING, Status.RESOLVED)
             if live and at_rest and entry.author == "other" and self.traits.hides_open:
                 detail = "Somebody who is not the customer has written in this conversation."
@@ -142,7 +145,7 @@ class Absorption:
             session.info.pop(deadlines.BY_OPERATOR, None)
             # A time from before the connection is by a clock that cannot be compared with ours.
             early = entry.at >= self._since and outbound.sent_after(session, ticket, entry.at)
-            intake.hear(session, desk, ticket, writing, crossed=early)
+            intake.receive(session, desk, ticket, writing, crossed=early)
         else:
             _identify(ticket, thread, entry)
             keep(session, ticket, "customer", writing)

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, func, or_, select
 
 from tickets.config.schema import Retries
 from tickets.db.tables import Message, Outgoing, Ticket
+from tickets.domain import steps
 from tickets.domain.clock import after, now
 from tickets.domain.errors import OutcomeUnknown, PermanentError, RateLimited, TransientError
 from tickets.domain.tickets import Reason, Status
@@ -85,15 +86,15 @@ def by_person(session: Session, row: Outgoing) -> bool:
 def sent(session: Session, ticket: Ticket, row: Outgoing) -> None:
     row.due_at, row.sent_at, row.in_doubt = None, now(), False
     _set_delivery(session, row, "sent")
-    details = {"key": row.key, "state": row.body if row.kind == Kind.STATE else None}
-    journal.record(session, ticket, "delivery", row.kind, details)
+    state = row.body if row.kind == Kind.STATE else None
+    journal.record(session, ticket, steps.Delivery(name=row.kind, key=row.key, state=state))
 
 
 def failed(session: Session, desk: Desk, ticket: Ticket, row: Outgoing, error: Failure) -> None:
     cause = desk.config.redact(str(error) or type(error).__name__)
     if isinstance(error, RateLimited) and now() - row.created_at < _PATIENCE:
         return
-    journal.record(session, ticket, "failure", f"helpdesk:{ticket.helpdesk}", {"error": cause})
+    journal.record(session, ticket, steps.Failure(name=f"helpdesk:{ticket.helpdesk}", error=cause))
     row.attempts += 1
     delays = schedule(desk.settings.retries)
     if isinstance(error, PermanentError) or row.attempts > len(delays):
@@ -164,7 +165,8 @@ def _over_cap(session: Session, ticket: Ticket, row: Outgoing, cap: int | None) 
 
 def _give_up(session: Session, desk: Desk, ticket: Ticket, row: Outgoing, cause: str) -> None:
     row.due_at = None
-    journal.record(session, ticket, "undelivered", row.kind, {"key": row.key, "cause": cause})
+    lost = steps.Delivery(kind="undelivered", name=row.kind, key=row.key, cause=cause)
+    journal.record(session, ticket, lost)
     if row.kind != Kind.REPLY:
         what = {Kind.NOTE: "a note", Kind.HAND_OVER: "the hand-over"}.get(Kind(row.kind))
         text = f"The helpdesk did not take {what or 'the status'} of ticket {ticket.id}."

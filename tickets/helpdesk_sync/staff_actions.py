@@ -7,7 +7,7 @@ from tickets.domain.tickets import Status, Writing
 from tickets.helpdesk_sync import outbound
 from tickets.integrations.helpdesks.base import Seen
 from tickets.operators import takeover
-from tickets.state import approvals, escalation, ledger, lifecycle, messaging, outbox
+from tickets.state import approvals, escalation, lifecycle, messaging, outbox
 from tickets.state.desk import Desk
 
 
@@ -45,10 +45,10 @@ def set_state(session: Session, desk: Desk, ticket: Ticket, state: Seen) -> None
         takeover.step_in(session, desk, ticket, by, Status.ESCALATED)
     elif state == "solved" and ticket.status not in (Status.RESOLVED, Status.IGNORED):
         takeover.log(session, ticket, by, "resolve")
-        if not ledger.of_ticket(session, ticket.id):  # A receipt is still owed.
+        if not ticket.refunds:  # A receipt is still owed.
             outbound.withhold(session, ticket)
         takeover.stop_agent(session, desk, ticket, by)
-        escalation.let_go(session, ticket)
+        escalation.let_go(ticket)
         ticket.shown = "solved"
         lifecycle.move(session, desk, ticket, Status.RESOLVED)
 

@@ -15,7 +15,6 @@ import structlog
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, delete, or_, select
 
-from tickets.db.prepared import Lookup
 from tickets.db.tables import Connection, Conversation, KnownEntry, Notice, Outgoing, Ticket
 from tickets.domain.clock import after, new_id, now
 from tickets.domain.errors import (
@@ -47,7 +46,7 @@ from tickets.state.outbox import Kind
 T = TypeVar("T")
 
 
-_DUE = Lookup(
+_DUE = (
     select(Conversation)
     .where(col(Conversation.due_at) <= bindparam("now"))
     .where(
@@ -63,7 +62,8 @@ log = structlog.get_logger()
 
 def take(session: Session, desk: Desk, limit: int) -> Sequence[Conversation]:
     """Lease the conversations that have waited longest."""
-    return [_lease(desk, each) for each in _DUE.all(session, now=now(), limit=limit)]
+    due = session.exec(_DUE, params={"now": now(), "limit": limit}).all()
+    return [_lease(desk, each) for each in due]
 
 
 def take_one(session: Session, desk: Desk, id: int) -> Conversation | None:

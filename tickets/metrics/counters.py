@@ -14,8 +14,9 @@ from prometheus_client import (
 )
 
 from tickets.config.load import Config
-from tickets.db.tables import Step, Ticket
+from tickets.db.tables import Ticket
 from tickets.domain.refunds import RefundStatus
+from tickets.domain.steps import Entry, ModelTurn, RefundChange, Route, Summary, ToolCall, Usage
 from tickets.domain.tickets import ACTIVE, Reason, Status
 from tickets.metrics import labels
 from tickets.state import journal
@@ -85,47 +86,47 @@ class Counters:
         )
         self._retries = counter("retries", "Runs put off until later.", type=types)
 
-    def __call__(self, step: Step, ticket: Ticket) -> None:
+    def __call__(self, step: Entry, ticket: Ticket) -> None:
         type_name = ticket.type or labels.UNROUTED
         try:
             self._count_work(step, type_name)
             if not ticket.simulated:
                 self._count_result(step, type_name)
         except Exception:  # The step is committed, and its run must go on.
-            log.exception("step_not_counted", ticket_id=step.ticket_id, kind=step.kind)
+            log.exception("step_not_counted", ticket_id=ticket.id, kind=step.kind)
 
-    def _count_work(self, step: Step, type_name: str) -> None:
+    def _count_work(self, step: Entry, type_name: str) -> None:
         """What a simulated ticket does too, for its calls are real."""
-        match step.kind:
-            case "start":
+        match step:
+            case Entry(kind="start"):
                 self._runs(type_name).inc()
-            case "model":
-                self._turns(type_name, "sent_back" if step.data.get("fault") else "ok").inc()
-                self._count_model_call(step, type_name, step.name)
-            case "route" | "summary" if step.latency_ms or step.input_tokens:
-                self._count_model_call(step, type_name, step.data["request"]["name"])
-            case "tool":
-                self._calls(step.name, step.data["outcome"]).inc()
-                self._tool_seconds(step.name).observe(step.latency_ms / 1000)
-            case "failure":
+            case ModelTurn():
+                self._turns(type_name, "sent_back" if step.fault else "ok").inc()
+                self._count_model_call(step.usage, type_name, step.name)
+            case Route() | Summary() if any(step.usage):
+                self._count_model_call(step.usage, type_name, step.request["name"])
+            case ToolCall():
+                self._calls(step.name, step.outcome).inc()
+                self._tool_seconds(step.name).observe(step.usage.latency_ms / 1000)
+            case Entry(kind="failure"):
                 self._failures(step.name).inc()
-            case "status" if step.name == Status.RETRYING:
+            case Entry(kind="status", name=Status.RETRYING):
                 self._retries(type_name).inc()
 
-    def _count_result(self, step: Step, type_name: str) -> None:
-        match step.kind:
-            case "status" if step.name in _OUTCOMES:
+    def _count_result(self, step: Entry, type_name: str) -> None:
+        match step:
+            case Entry(kind="status") if step.name in _OUTCOMES:
                 self._outcomes(type_name, step.name).inc()
-            case "escalation":
+            case Entry(kind="escalation"):
                 self._escalations(type_name, step.name).inc()
-            case "refund" if step.name in _REFUND_STATUSES:
-                self._refunds(step.name, step.data["currency"]).inc()
+            case RefundChange() if step.name in _REFUND_STATUSES:
+                self._refunds(step.name, step.currency).inc()
 
-    def _count_model_call(self, step: Step, type_name: str, model: str) -> None:
-        self._model_seconds(model).observe(step.latency_ms / 1000)
-        self._tokens(type_name, model, "input").inc(step.input_tokens)
-        self._tokens(type_name, model, "output").inc(step.output_tokens)
-        self._cost(type_name, model).inc(float(step.cost))
+    def _count_model_call(self, usage: Usage, type_name: str, model: str) -> None:
+        self._model_seconds(model).observe(usage.latency_ms / 1000)
+        self._tokens(type_name, model, "input").inc(usage.input_tokens)
+        self._tokens(type_name, model, "output").inc(usage.output_tokens)
+        self._cost(type_name, model).inc(float(usage.cost))
 
     def _counter(self, name: str, meaning: str, **known: Collection[str]) -> _Bounded[Counter]:
         return _Bounded(Counter(name, meaning, known, **self._place()), known.values())

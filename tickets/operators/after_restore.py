@@ -45,7 +45,7 @@ def hold_everything(desk: Desk, *, by: str) -> Sequence[Ticket]:
         unsent = col(Outgoing.key).is_not(None) & col(Outgoing.due_at).is_not(None)
         session.exec(update(Outgoing).where(unsent).values(in_doubt=True))
         for ticket in tickets:
-            for refund in ledger.of_ticket(session, ticket.id):
+            for refund in ticket.refunds:
                 if refund.status in (RefundStatus.DUE, RefundStatus.SENDING):
                     outcome = Outcome(RefundStatus.UNKNOWN, "the database was restored")
                     _mark_silently(session, desk, ticket, refund, outcome)
@@ -68,7 +68,7 @@ async def ask_shop(desk: Desk, shop: Shop, ticket: Ticket) -> tuple[list[str], b
     """
     notes, read = [], True
     try:
-        for refund in await desk.db.look(partial(ledger.of_ticket, ticket_id=ticket.id)):
+        for refund in await desk.db.look(lambda s: s.get_one(Ticket, ticket.id).refunds):
             if refund.status in OWNERS and (outcome := await send.look(shop, refund)):
                 await desk.db.transact(_catch_up, desk, refund.id, outcome)
         for order in await customer_orders(shop, ticket.email):
@@ -76,7 +76,7 @@ async def ask_shop(desk: Desk, shop: Shop, ticket: Ticket) -> tuple[list[str], b
             for entry in await shop.refunds(order.id):
                 key = entry.key or ""
                 ours = key.startswith("dh_") and entry.status != "failed"
-                if ours and not await desk.db.look(partial(ledger.by_key, key=key)):
+                if ours and not await desk.db.look(partial(_in_ledger, key=key)):
                     amount = spell(entry.amount, order.currency)
                     notes.append(
                         f"{amount} on order {order.id} was refunded after the backup ({key})."
@@ -87,10 +87,14 @@ async def ask_shop(desk: Desk, shop: Shop, ticket: Ticket) -> tuple[list[str], b
     return notes, read
 
 
+def _in_ledger(session: Session, key: str) -> bool:
+    return session.get(Refund, key) is not None
+
+
 def _hold(session: Session, desk: Desk, ticket: Ticket) -> None:
     """Unlike an escalation it tells the customer nothing, since they may have had their answer."""
     escalation.end_run(session, ticket, "deskhand")
-    open_requests.close(open_requests.set_aside(session, ticket))  # They may have been decided.
+    open_requests.close(open_requests.set_aside(ticket))  # They may have been decided.
     if ticket.escalation_reason:
         _warn(ticket, _WARNING)
     else:
@@ -116,5 +120,5 @@ def _catch_up(session: Session, desk: Desk, refund_id: str, outcome: Outcome) ->
 def _mark_silently(
     session: Session, desk: Desk, ticket: Ticket, refund: Refund, outcome: Outcome
 ) -> None:
-    record.record(session, desk, ticket, refund, outcome)
+    ledger.mark(session, ticket, refund, outcome, desk.settings)
     refund.told = refund.status

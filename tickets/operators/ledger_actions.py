@@ -56,7 +56,7 @@ def receive_return(desk: Desk, refund_id: str, *, by: str) -> Refund:
         idle = ticket.status == Status.WAITING and not (
             ticket.run_id or ticket.escalation_reason or ticket.follow_at
         )
-        if idle and not ledger.awaits_return(session, ticket.id):
+        if idle and not ledger.awaits_return(ticket):
             lifecycle.move(session, desk, ticket, Status.RESOLVED)
     return refund
 
@@ -76,7 +76,7 @@ def set_paused(desk: Desk, paused: bool, *, by: str) -> None:
     """While paused, every refund that would have been automatic goes to an operator."""
     with desk.db.write() as session:
         # Reservations hold this lock, so none that read the old value commits after us.
-        lock(session, "budgets")
+        lock(session, ledger.LOCK)
         if ledger.paused(session) != paused:
             session.merge(Switch(name=ledger.PAUSE, engaged=paused, changed_by=by))
             audit.record(session, by, "pause_refunds" if paused else "resume_refunds")

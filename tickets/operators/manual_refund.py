@@ -1,7 +1,7 @@
 """An operator's own refund. It passes the refusal rules and the ledger like the agent's."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from hashlib import sha256
 
@@ -20,9 +20,10 @@ from tickets.domain.errors import (
 from tickets.domain.orders import order_key
 from tickets.domain.refunds import Proposal, RefundStatus
 from tickets.domain.tickets import ACTIVE, Status
+from tickets.domain.verdicts import Facts
 from tickets.integrations.shops.base import Shop
 from tickets.operators import takeover
-from tickets.state import approvals, ledger, lifecycle
+from tickets.state import ledger, lifecycle
 from tickets.state.desk import Desk
 
 
@@ -49,7 +50,7 @@ class HandRefund:
     ceiling: Decimal | None = None
     seen: int | None = None
     heed: Callable[[Cautions], None] = refuse_to_pay_twice
-    """Called under the order's lock, as the last check. It raises to stop the refund."""
+    """Called under the ledger's lock, as the last check. It raises to stop the refund."""
 
     @property
     def refund_id(self) -> str:
@@ -93,41 +94,33 @@ def _reserve(session: Session, desk: Desk, wanted: HandRefund, reading: balance.
     if refund := _repeat(session, wanted):
         return refund
     ticket, order = takeover.turn(session, wanted.ticket_id, wanted.by, wanted.seen), reading.order
-    facts, by_others = balance.locked_facts(session, ticket, reading)
+    facts, by_others, others = balance.locked_facts(session, desk, ticket, reading)
     verdict = refund_policy.judge(wanted.proposal, facts, desk.settings.refunds)
     if verdict.decision == "refuse":
         raise InputError(" ".join(verdict.reasons))
     limit = (wanted.by, wanted.ceiling, verdict.amount)
     takeover.check_ceiling(session, desk, ticket, *limit, order.id, order.currency)
-    others = approvals.on_order(session, order_key(order.id))
-    wanted.heed(_cautions(session, desk, ticket, wanted.proposal, facts, others))
+    wanted.heed(_cautions(desk, ticket, wanted.proposal, facts, others))
     details = {"refund_id": wanted.refund_id, "order_id": order.id, "amount": verdict.amount}
     takeover.log(session, ticket, wanted.by, "refund", **details)
     if ticket.status in ACTIVE or ticket.run_id or ticket.status == Status.NEEDS_APPROVAL:
         takeover.take_over(session, desk, ticket, wanted.by)
         lifecycle.move(session, desk, ticket, Status.ESCALATED)
     ticket.assignee = wanted.by if ticket.escalation_reason else None
-    entry = record.Entry(
+    entry = record.Reservation(
         wanted.refund_id, order, wanted.proposal, verdict.amount, by_others, wanted.by
     )
     return record.reserve(session, desk, ticket, entry, RefundStatus.DUE, others)
 
 
 def _cautions(
-    session: Session,
     desk: Desk,
     ticket: Ticket,
     proposal: Proposal,
-    facts: refund_policy.Facts,
+    facts: Facts,
     others: Sequence[Approval],
 ) -> Cautions:
-    rules = desk.settings.refunds
-    facts = replace(
-        facts,
-        in_doubt=ledger.standing(session, ticket, order_key(facts.order.id), rules).in_doubt,
-        rejected_before=any(a.status == "rejected" and a.ticket_id == ticket.id for a in others),
-    )
-    sentences = list(refund_policy.about_the_order(proposal, facts, rules))
+    sentences = list(refund_policy.about_the_order(proposal, facts, desk.settings.refunds))
     if any(a.status == "pending" and a.ticket_id != ticket.id for a in others):
         sentences.append("Another ticket's refund on this order waits for an operator.")
     return Cautions(sentences, facts.in_doubt)

@@ -1,14 +1,15 @@
 """What every operator's action on a ticket has in common. Of two at once, one wins."""
 
 from decimal import Decimal
+from typing import Any
 
 from sqlmodel import Session
 
-from tickets.db.database import lock
 from tickets.db.tables import Ticket
 from tickets.domain.errors import Conflict, Forbidden
 from tickets.domain.money import spell
 from tickets.domain.orders import order_key
+from tickets.domain.steps import OperatorAction
 from tickets.domain.tickets import AGENT, CUSTOMER, Reason, Status
 from tickets.state import (
     approvals,
@@ -43,11 +44,11 @@ def current(session: Session, ticket_id: str, seen: int | None) -> Ticket:
     return ticket
 
 
-def log(session: Session, ticket: Ticket, by: str, action: str, **details: object) -> None:
+def log(session: Session, ticket: Ticket, by: str, action: str, **details: Any) -> None:
     ticket.revise(by)
     ticket.touched, ticket.unread, ticket.alerted_for = True, False, None
     session.info[deadlines.BY_OPERATOR] = True
-    journal.record(session, ticket, "operator", action, {"by": by, **details})
+    journal.record(session, ticket, OperatorAction(name=action, by=by, **details))
     audit.record(session, by, action, ticket.id, **details)
 
 
@@ -92,7 +93,7 @@ def hand_back(
     parked = approvals.live_request(session, ticket) and ticket.heard <= ticket.screened
     answered = parked or ticket.status in (Status.WAITING, Status.RESOLVED)
     stop_agent(session, desk, ticket, by)
-    escalation.let_go(session, ticket, closing=False)
+    escalation.let_go(ticket, closing=False)
     ticket.instruction, ticket.staffed = instruction or None, None
     if instruction or not answered:
         lifecycle.move(session, desk, ticket, Status.QUEUED)
@@ -113,10 +114,10 @@ def check_ceiling(
     """It covers all that one operator allows on one order, so that slices cannot pass it."""
     if ceiling is None:
         return
-    key, ours = order_key(order_id), desk.settings.refunds.currency
-    lock(session, f"order {key}")
-    amount += sum(r.amount for r in ledger.on_orders(session, ticket, [key]) if r.approved_by == by)
-    for given in approvals.on_order(session, key):
+    rules = desk.settings.refunds
+    standing, ours = ledger.standing(session, ticket, order_key(order_id), rules), rules.currency
+    amount += sum(row.amount for row in standing.rows if row.approved_by == by)
+    for given in standing.approvals:
         if (given.status, given.decided_by, given.used) == ("approved", by, False):
             amount += given.amount or 0
     if currency != ours or amount > ceiling:

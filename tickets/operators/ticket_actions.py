@@ -10,6 +10,7 @@ from tickets.config.document import suggest
 from tickets.db.tables import Approval, Correction, Ticket
 from tickets.domain.errors import Conflict, InputError, NotFound
 from tickets.domain.money import lowered
+from tickets.domain.steps import Note, Route
 from tickets.domain.tickets import ACTIVE, PLAYGROUND, Status
 from tickets.operators import takeover
 from tickets.state import (
@@ -68,7 +69,7 @@ def reply(
             takeover.step_in(session, desk, ticket, by, Status.WAITING)
         messaging.send(session, ticket, "operator", body)
         if close:
-            escalation.let_go(session, ticket)
+            escalation.let_go(ticket)
             lifecycle.move(session, desk, ticket, Status.RESOLVED)
 
 
@@ -78,7 +79,7 @@ def add_note(desk: Desk, ticket_id: str, body: str, *, by: str) -> None:
         ticket = lifecycle.locked(session, ticket_id)
         ticket.refuse_if_erased()
         ticket.touched = True
-        journal.record(session, ticket, "note", by, {"body": body})
+        journal.record(session, ticket, Note(name=by, body=body))
         audit.record(session, by, "note", ticket.id)
 
 
@@ -87,7 +88,7 @@ def resolve(desk: Desk, ticket_id: str, *, by: str, seen: int | None = None) -> 
         ticket = takeover.turn(session, ticket_id, by, seen)
         takeover.log(session, ticket, by, "resolve")
         takeover.stop_agent(session, desk, ticket, by)
-        escalation.let_go(session, ticket)
+        escalation.let_go(ticket)
         lifecycle.move(session, desk, ticket, Status.RESOLVED)
 
 
@@ -102,8 +103,8 @@ def change_type(desk: Desk, ticket_id: str, name: str, *, by: str, seen: int | N
         ticket.type = name
         if ticket.source == PLAYGROUND:
             return
-        routes = [s.data for s in journal.steps(session, ticket.id) if s.kind == "route"]
-        chosen_by = [r["message"] for r in routes if r.get("message") and r["source"] != "kept"]
+        routes = Route.among(journal.steps(session, ticket.id))
+        chosen_by = [route.message for route in routes if route.message and route.source != "kept"]
         example = chosen_by[-1] if chosen_by else ticket.heard
         session.merge(Correction(message_id=example, type=name))
 
@@ -158,7 +159,7 @@ def decide(
         if reasons_seen not in (None, len(approval.reasons)):
             raise Conflict(f"Nothing was done. {approval.reasons[-1]}")
         if amount is not None:
-            approval.amount = _lowered(session, approval, amount)
+            approval.amount = _lowered(ticket, approval, amount)
         if body is not None and not approval.draft_of:
             raise InputError("body: this approval is not for a draft.")
         if approve and approval.amount is not None:
@@ -197,10 +198,10 @@ def _pending(session: Session, approval_id: str, by: str) -> tuple[Ticket, Appro
     return takeover.turn(session, approval.ticket_id, by, None), approval
 
 
-def _lowered(session: Session, approval: Approval, amount: Decimal) -> Decimal:
+def _lowered(ticket: Ticket, approval: Approval, amount: Decimal) -> Decimal:
     if approval.amount is None:
         raise InputError("amount: this approval is not for a refund.")
-    asked = (each.approver for each in approvals.of_action(session, approval.action))
+    asked = (each.approver for each in approvals.of_action(ticket, approval.action))
     agreed = approval.arguments["cancel"] and "customer" in asked
     if agreed and amount != approval.amount:
         raise InputError("amount: the customer agreed to cancel for the whole amount.")

@@ -26,9 +26,10 @@ from tickets.domain.clock import after, now
 from tickets.domain.erased import ERASED, digest
 from tickets.domain.orders import mailbox
 from tickets.domain.refunds import OWNERS
+from tickets.domain.steps import Entry, ToolCall
 from tickets.domain.tickets import Status
 from tickets.integrations.llm.notes import recalled
-from tickets.state import approvals, customer_history, journal, ledger
+from tickets.state import customer_history, journal, ledger
 
 FINISHED = (Status.RESOLVED, Status.IGNORED)
 
@@ -90,7 +91,7 @@ def erase(session: Session, ticket: Ticket, cause: str) -> None:
     ticket.helpdesk, ticket.erased_at = None, now()
     if address and not session.exec(select(Ticket.id).filter_by(email_key=address).limit(1)).all():
         session.exec(delete(Forgotten).where(col(Forgotten.email_key) == address))
-    journal.record(session, ticket, "erased", cause)
+    journal.record(session, ticket, Entry(kind="erased", name=cause))
 
 
 def detach(session: Session, conversation: Conversation) -> None:
@@ -109,7 +110,7 @@ def _erase_records(session: Session, ticket: Ticket) -> None:
     body = case((col(Outgoing.due_at).is_(None), ERASED), else_=col(Outgoing.body))
     session.exec(outgoing.values(body=body))
     for step in journal.steps(session, ticket.id):
-        if (step.kind, step.data.get("outcome")) == ("tool", "invalid"):
+        if step.kind == "tool" and ToolCall.of(step).outcome == "invalid":
             step.name = ERASED  # The model may have made it up.
         step.data = _blank(step.data)
     for entry in session.exec(select(AuditEntry).filter_by(ticket_id=ticket.id)).all():
@@ -117,12 +118,12 @@ def _erase_records(session: Session, ticket: Ticket) -> None:
 
 
 def _erase_money(session: Session, ticket: Ticket) -> None:
-    for approval in approvals.of_ticket(session, ticket.id):
+    for approval in ticket.approvals:
         kept = () if approval.amount is None else _KEPT_OF_A_REFUND
         approval.arguments = {name: approval.arguments[name] for name in kept}
         approval.reasons, approval.evidence, approval.note = [], {}, None
         approval.set_aside = approval.untold = False
-    for refund in ledger.of_ticket(session, ticket.id):
+    for refund in ticket.refunds:
         if refund.created_at > after(-ledger.BUDGET_SECONDS):
             refund.email_digest = digest(mailbox(refund.email))
         refund.email, refund.reason, refund.detail = ERASED, ERASED, None

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from sqlmodel import Session, col, select, update
 
-from tickets.db.prepared import Lookup
 from tickets.db.tables import Conversation, Notice, Refund, Ticket
 from tickets.domain.clock import after
 from tickets.domain.errors import Conflict
@@ -14,9 +13,7 @@ from tickets.state import audit, ledger
 from tickets.state.desk import Desk
 
 _BATCH = 20
-_DIGESTS = Lookup(
-    select(Refund.id, Refund.created_at).where(col(Refund.email_digest) > ""), table=Refund
-)
+_DIGESTS = select(Refund.id, Refund.created_at).where(col(Refund.email_digest) > "")
 
 
 def preview(desk: Desk, email: str) -> list[Ticket]:
@@ -90,4 +87,4 @@ def _expire(session: Session, ticket_id: str, days: int) -> None:
 def _spent_digests(session: Session) -> list[str]:
     """An erased customer's refunds count towards their daily budget for a day, and no longer."""
     since = after(-ledger.BUDGET_SECONDS)
-    return [id for id, created_at in _DIGESTS.all(session) if created_at <= since]
+    return [id for id, created_at in session.exec(_DIGESTS) if created_at <= since]

@@ -3,20 +3,17 @@
 from collections.abc import Collection, Iterator
 from datetime import datetime
 from time import sleep
+from typing import get_args
 
 from sqlmodel import col, func, select, text
 
 from tickets.db.tables import Step, Ticket
 from tickets.domain.errors import NotFound
+from tickets.domain.steps import Kind
 from tickets.queries.schemas import StepView
 from tickets.state.desk import Desk
 
-KINDS = (
-    *("route", "summary", "start", "model", "tool", "sending", "gap", "failure", "restart"),
-    *("superseded", "reply", "escalation", "follow_up", "proposal", "approval", "refund"),
-    *("status", "message", "aside", "note", "operator", "delivery", "undelivered", "closed"),
-    "erased",
-)
+KINDS = get_args(Kind)
 
 _PAGE = 200
 _POLL_SECONDS = 0.05

@@ -8,15 +8,18 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel
 from sqlalchemy import tuple_
+from sqlalchemy.orm import selectinload
+from sqlalchemy.orm.attributes import instance_state
 from sqlmodel import Session, col, func, or_, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from tickets.db.tables import Account, Approval, AuditEntry, Message, Refund, Step, Ticket
+from tickets.db.tables import Account, Approval, AuditEntry, Message, Refund, Step, Ticket, relation
 from tickets.domain.clock import after
 from tickets.domain.erased import ERASED
 from tickets.domain.errors import InputError, NotFound
 from tickets.domain.refunds import RefundStatus
 from tickets.domain.rights import Role
+from tickets.domain.steps import KnowledgeGap
 from tickets.domain.tickets import PLAYGROUND
 from tickets.queries import search
 from tickets.queries.schemas import (
@@ -26,7 +29,7 @@ from tickets.queries.schemas import (
     RefundView,
     StepView,
     TicketView,
-    ticket_views,
+    ticket_view,
 )
 from tickets.queries.search import Filters
 from tickets.state import customer_history, journal, ledger
@@ -36,6 +39,9 @@ _PREVIEW_CHARS = 120
 _HISTORY = 10
 _COUNTED = 999
 _GAP_DAYS, _GAPS_READ, _GAPS_SHOWN = 30, 5_000, 200
+_WHOLE = select(Ticket).options(
+    *(selectinload(relation(rows)) for rows in (Ticket.messages, Ticket.approvals, Ticket.refunds))
+)
 
 T = TypeVar("T")
 Row = TypeVar("Row", Approval, Refund, AuditEntry)
@@ -59,18 +65,22 @@ class Queue:
 
 def ticket(desk: Desk, ticket_id: str) -> TicketView:
     with desk.db.read() as session:
-        return ticket_views(session, desk, [_ticket(session, ticket_id)])[0]
+        return ticket_view(desk, _ticket(session, ticket_id))
 
 
-def view(desk: Desk, row: Ticket) -> TicketView:
-    with desk.db.read() as session:
-        return ticket_views(session, desk, [row])[0]
+def submitted(desk: Desk, row: Ticket) -> TicketView:
+    """A ticket that has just been made has its rows with it. One that was repeated has not."""
+    return (
+        ticket(desk, row.id)
+        if "messages" in instance_state(row).unloaded
+        else ticket_view(desk, row)
+    )
 
 
 def tickets_by_id(desk: Desk, ids: Sequence[str]) -> list[TicketView]:
     with desk.db.read() as session:
-        found = {t.id: t for t in session.exec(select(Ticket).where(col(Ticket.id).in_(ids)))}
-        return ticket_views(session, desk, [found[ticket_id] for ticket_id in ids])
+        found = {t.id: t for t in session.exec(_WHOLE.where(col(Ticket.id).in_(ids)))}
+        return [ticket_view(desk, found[ticket_id]) for ticket_id in ids]
 
 
 def statuses(desk: Desk, ids: Sequence[str]) -> dict[str, str]:
@@ -88,7 +98,7 @@ def steps(desk: Desk, ticket_id: str) -> Page[StepView]:
 def tickets(desk: Desk, wanted: Filters, *, limit: int, cursor: str | None) -> Page[TicketView]:
     with desk.db.read() as session:
         rows, following = search.page(session, desk, wanted, limit, cursor)
-        return Page(items=ticket_views(session, desk, rows), next_cursor=following)
+    return Page(items=tickets_by_id(desk, [row.id for row in rows]), next_cursor=following)
 
 
 def queue(desk: Desk, wanted: Filters, *, limit: int, cursor: str | None) -> Queue:
@@ -155,11 +165,11 @@ def gaps(desk: Desk) -> list[GapView]:
     asked: dict[str, list[Step]] = defaultdict(list)
     with desk.db.read() as session:
         for step in session.exec(query):
-            if (question := step.data["question"]) != ERASED:
+            if (question := KnowledgeGap.of(step).question) != ERASED:
                 asked[question.casefold().rstrip("?？")].append(step)
     views = (
         GapView(
-            question=same[0].data["question"],
+            question=KnowledgeGap.of(same[0]).question,
             tickets=len({step.ticket_id for step in same}),
             ticket_id=same[0].ticket_id,
             asked_at=same[0].created_at,

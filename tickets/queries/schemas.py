@@ -1,19 +1,15 @@
 """Tickets, steps, approvals and refunds as the API and the commands show them."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field
-from sqlalchemy import bindparam
-from sqlmodel import Session, col, select
 
-from tickets.db.prepared import Lookup
-from tickets.db.tables import Approval, Message, Refund, Step, Ticket
+from tickets.db.tables import Approval, Refund, Step, Ticket
 from tickets.domain.money import exact
 from tickets.domain.refunds import OWNERS, RefundStatus
+from tickets.domain.steps import ModelTurn
 from tickets.domain.tickets import Attachment, Customer, Reason, Status
 from tickets.state.desk import Desk
 
@@ -111,6 +107,11 @@ class StepView(BaseModel, from_attributes=True):
         view.cost = Decimal(f"{view.cost:.6f}")
         return view
 
+    @property
+    def fault(self) -> str | None:
+        """Why a model's turn was sent back to it."""
+        return ModelTurn.of(self).fault if self.kind == "model" else None
+
 
 class AuditView(BaseModel, from_attributes=True):
     id: int
@@ -158,37 +159,17 @@ class TicketView(BaseModel):
     erased_at: datetime | None
 
 
-def _of_tickets(table: Any, order: Any) -> Lookup[Any]:
-    return Lookup(select(table).where(col(table.ticket_id).in_(bindparam("ids"))).order_by(order))
-
-
-_MESSAGES, _APPROVALS = _of_tickets(Message, Message.id), _of_tickets(Approval, Approval.id)
-_REFUNDS = _of_tickets(Refund, Refund.created_at)
-
-
-def ticket_views(session: Session, desk: Desk, tickets: Sequence[Ticket]) -> list[TicketView]:
-    def by_ticket(lookup: Lookup[Any], ids: list[str]) -> dict[str, list[Any]]:
-        rows = defaultdict(list)
-        for row in lookup.all(session, ids=ids) if ids else ():
-            rows[row.ticket_id].append(row)
-        return rows
-
-    messages = by_ticket(_MESSAGES, [ticket.id for ticket in tickets])
-    begun = [ticket.id for ticket in tickets if not ticket.fresh]
-    approvals, refunds = by_ticket(_APPROVALS, begun), by_ticket(_REFUNDS, begun)
-    return [
-        TicketView.model_validate(
-            {
-                **ticket.model_dump(),
-                "customer": ticket.customer,
-                "cost": f"{ticket.total_cost:.6f}",
-                "cost_currency": desk.settings.cost_currency,
-                "messages": messages[ticket.id],
-                "escalation": ticket.escalation_reason
-                and {"reason": ticket.escalation_reason, "summary": ticket.escalation_summary},
-                "approvals": [ApprovalView.of(approval) for approval in approvals[ticket.id]],
-                "refunds": [RefundView.of(refund) for refund in refunds[ticket.id]],
-            }
-        )
-        for ticket in tickets
-    ]
+def ticket_view(desk: Desk, ticket: Ticket) -> TicketView:
+    reason, summary = ticket.escalation_reason, ticket.escalation_summary
+    return TicketView.model_validate(
+        {
+            **ticket.model_dump(),
+            "customer": ticket.customer,
+            "cost": f"{ticket.total_cost:.6f}",
+            "cost_currency": desk.settings.cost_currency,
+            "messages": ticket.messages,
+            "escalation": reason and {"reason": reason, "summary": summary},
+            "approvals": [ApprovalView.of(approval) for approval in ticket.approvals],
+            "refunds": [RefundView.of(refund) for refund in ticket.refunds],
+        }
+    )

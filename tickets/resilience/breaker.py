@@ -8,7 +8,6 @@ from contextlib import asynccontextmanager
 from sqlmodel import Session, col, select
 
 from tickets.db.database import lock
-from tickets.db.prepared import Lookup
 from tickets.db.tables import Breaker
 from tickets.domain.clock import after, now
 from tickets.domain.errors import BreakerOpen, Busy, RateLimited, TransientError
@@ -19,7 +18,7 @@ from tickets.state.run_outcomes import Escalate
 
 _WINDOW_SECONDS = 60
 _REPORT_SECONDS = 5
-_OPEN = Lookup(select(Breaker.dependency).where(col(Breaker.open_until).is_not(None)))
+_OPEN = select(Breaker.dependency).where(col(Breaker.open_until).is_not(None))
 
 
 class Breakers:
@@ -57,7 +56,8 @@ class Breakers:
 
     async def keep_up(self) -> None:
         """The sweeper's chore: hear what other workers have opened, and report what has worked."""
-        self._well.difference_update(await self._desk.db.look(_OPEN.all))
+        opened = await self._desk.db.look(lambda session: session.exec(_OPEN).all())
+        self._well.difference_update(opened)
         if time.monotonic() >= self._report_at:
             self._report_at = time.monotonic() + _REPORT_SECONDS
             for dependency in list(self._unreported):

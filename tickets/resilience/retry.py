@@ -16,6 +16,7 @@ from tickets.domain.errors import (
     Refusal,
     TransientError,
 )
+from tickets.domain.steps import Failure, Usage
 from tickets.domain.tickets import Reason
 from tickets.resilience.breaker import Breakers
 from tickets.state import journal
@@ -128,10 +129,6 @@ class Caller:
 
     async def _record(self, dependency: str, error: Exception, start: float) -> str:
         cause = self.lease.desk.config.redact(str(error) or type(error).__name__)
-        latency = milliseconds_since(start)
-        await self.lease.append(
-            journal.new_step(
-                self.lease.ticket, "failure", dependency, {"error": cause}, latency_ms=latency
-            )
-        )
+        failure = Failure(name=dependency, error=cause, usage=Usage(milliseconds_since(start)))
+        await self.lease.write(lambda session, ticket: journal.record(session, ticket, failure))
         return f"{dependency} failed: {cause}"

@@ -1,29 +1,15 @@
 """Consent to one call with exactly the arguments shown, given by an operator or the customer."""
 
-from collections.abc import Sequence
+from sqlmodel import Session
 
-from sqlalchemy import bindparam
-from sqlmodel import Session, col, select
-
-from tickets.db.prepared import Lookup
 from tickets.db.tables import Approval, Ticket
 from tickets.domain.calls import fingerprint, spell_call
 from tickets.domain.clock import now
 from tickets.domain.errors import Refusal
 from tickets.domain.refunds import spell_refund
+from tickets.domain.steps import ApprovalChange
 from tickets.state import journal
-from tickets.state.run_outcomes import Park
-
-_OF_TICKET = Lookup(
-    select(Approval).filter_by(ticket_id=bindparam("id")).order_by(col(Approval.id))
-)
-_OF_ACTION = Lookup(select(Approval).filter_by(action=bindparam("action")))
-_ON_ORDER = Lookup(
-    select(Approval)
-    .filter_by(order_key=bindparam("key"), approver="operator")
-    .join(Ticket)
-    .where(col(Ticket.simulated).is_(False) | (col(Ticket.id) == bindparam("ticket")))
-)
+from tickets.state.run_outcomes import Park, Superseded
 
 
 def action_key(run_id: str | None, position: str = "") -> str:
@@ -37,22 +23,13 @@ def place_of(action: str) -> tuple[str, str]:
     return run_id, position.replace("_", ".")
 
 
-def of_ticket(session: Session, ticket_id: str) -> Sequence[Approval]:
-    return _OF_TICKET.all(session, id=ticket_id)
-
-
-def of_action(session: Session, action: str) -> Sequence[Approval]:
-    return _OF_ACTION.all(session, action=action)
-
-
-def on_order(session: Session, order_key: str, ticket_id: str = "") -> Sequence[Approval]:
-    """What operators have been asked about an order, on any real ticket and on this one."""
-    return _ON_ORDER.all(session, key=order_key, ticket=ticket_id)
+def of_action(ticket: Ticket, action: str) -> list[Approval]:
+    return [approval for approval in ticket.approvals if approval.action == action]
 
 
 def live_request(session: Session, ticket: Ticket) -> Approval | None:
     """The request that waits for an operator, or that one has approved and is yet to be done."""
-    live = (a for a in of_ticket(session, ticket.id) if a.is_request and _live(a))
+    live = (a for a in ticket.approvals if a.is_request and _live(a))
     return next((approval for approval in live if not _has_result(session, approval)), None)
 
 
@@ -63,19 +40,27 @@ def describe(approval: Approval) -> str:
     return spell_refund(approval.amount, given["currency"], given["order_id"], given["cancel"])
 
 
-def granted(session: Session, action: str) -> dict[str, Approval]:
+def granted(ticket: Ticket, action: str) -> dict[str, Approval]:
     """The approvals given to an action, by approver. A rejection is raised as a refusal."""
-    found = of_action(session, action)
+    found = of_action(ticket, action)
     for approval in found:
         if approval.status == "rejected":
             raise _rejection(approval)
     return {approval.approver: approval for approval in found if approval.status == "approved"}
 
 
-def request(session: Session, ticket: Ticket, wanted: Approval) -> Park | Refusal:
+def use(ticket: Ticket, action: str) -> None:
+    """Commit to an action, unless the customer has written since its run began."""
+    if ticket.stale:
+        raise Superseded
+    for approval in granted(ticket, action).values():
+        approval.used = True
+
+
+def request(ticket: Ticket, wanted: Approval) -> Park | Refusal:
     """What to raise for a call that lacks an approval. The row is stored when the run parks."""
     same, this_run = fingerprint(wanted.tool, wanted.arguments), action_key(ticket.run_id)
-    for earlier in of_ticket(session, ticket.id):
+    for earlier in ticket.approvals:
         rejected = earlier.status == "rejected" and earlier.action.startswith(this_run)
         if rejected and fingerprint(earlier.tool, earlier.arguments) == same:
             return _rejection(earlier)
@@ -87,8 +72,10 @@ def decide(
 ) -> None:
     approval.status, approval.note = status, note
     approval.decided_by, approval.decided_at = by, now()
-    details = {"approval_id": approval.id, "by": by, "note": note, "amount": approval.amount}
-    journal.record(session, ticket, "approval", status, details)
+    change = ApprovalChange(
+        name=status, approval_id=approval.id, by=by, note=note, amount=approval.amount
+    )
+    journal.record(session, ticket, change)
     if approval.is_request:
         approval.untold = status == "rejected"
         approval.set_aside = status in ("void", "expired") and not _has_result(session, approval)
@@ -98,7 +85,7 @@ def decide(
 
 def void(session: Session, ticket: Ticket, by: str) -> None:
     """Withdraw every approval of a locked ticket that has not been acted on."""
-    for approval in of_ticket(session, ticket.id):
+    for approval in ticket.approvals:
         if _live(approval):
             decide(session, ticket, approval, "void", by, approval.note)
 
@@ -109,7 +96,8 @@ def _live(approval: Approval) -> bool:
 
 def _has_result(session: Session, approval: Approval) -> bool:
     """One that was approved and then refused by policy is unused, but has had its answer."""
-    return journal.has(session, *place_of(approval.action))
+    run_id, position = place_of(approval.action)
+    return journal.has(session, run_id, position=position)
 
 
 def _rejection(approval: Approval) -> Refusal:

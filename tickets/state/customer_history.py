@@ -8,13 +8,11 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
-from tickets.db.prepared import Lookup
 from tickets.db.tables import Forgotten, Message, Ticket
 from tickets.domain.clock import now
 from tickets.domain.refunds import spell_refund
 from tickets.domain.tickets import Status
 from tickets.domain.unicode import shortened
-from tickets.state import ledger
 
 TITLE = "Their earlier tickets, which are not this request"
 
@@ -23,13 +21,13 @@ _CHARS = 160
 _HIDDEN = select(Forgotten).where(
     Forgotten.email_key == Ticket.email_key, Forgotten.before >= Ticket.created_at
 )
-_EARLIER = Lookup(
+_EARLIER = (
     select(Ticket)
     .filter_by(email_key=bindparam("email"), verified=True, simulated=False)
     .where(col(Ticket.id) < bindparam("id"), Ticket.status != Status.IGNORED, ~_HIDDEN.exists())
     .order_by(col(Ticket.id).desc())
-    .limit(_TICKETS),
-    fixed=True,
+    .limit(_TICKETS)
+    .execution_options(autoflush=False)
 )
 
 
@@ -37,7 +35,7 @@ def of(session: Session, ticket: Ticket) -> list[str]:
     """A line for each, oldest first. An unproven address neither reads a profile nor adds to it."""
     if not (ticket.verified and ticket.email_key):
         return []
-    earlier = _EARLIER.all(session, email=ticket.email_key, id=ticket.id)
+    earlier = session.exec(_EARLIER, params={"email": ticket.email_key, "id": ticket.id}).all()
     return [_line(session, each) for each in reversed(earlier)]
 
 
@@ -65,7 +63,7 @@ def _line(session: Session, ticket: Ticket) -> str:
     words = shortened(f"{ticket.subject or ''} {first}", _CHARS)
     money = "".join(
         f" It had {spell_refund(row.amount, row.currency, row.order_id, row.cancel)}: {row.status}."
-        for row in ledger.of_ticket(session, ticket.id)
+        for row in ticket.refunds
     )
     return (
         f"{ticket.created_at:%Y-%m-%d}, {ticket.type or 'new'}, {ticket.status}: “{words}”{money}"

@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from sqlmodel import Session, select
+from sqlmodel import Session
 
-from tickets.db.tables import Approval, Ticket
+from tickets.db.tables import Ticket
 from tickets.domain.clock import after, now
 from tickets.domain.refunds import RefundStatus
 from tickets.domain.tickets import ACTIVE, PLAYGROUND, Reason, Status
-from tickets.state import alerts, ledger
+from tickets.state import alerts
 from tickets.state.desk import Desk
 
 _OWED: dict[str, str] = {RefundStatus.UNKNOWN: Reason.REFUND_UNKNOWN, RefundStatus.TO_PAY: "to_pay"}
@@ -22,7 +22,7 @@ def refresh(session: Session, desk: Desk, ticket: Ticket) -> None:
 
     A deadline, once set, stands for as long as a person is needed, so nagging never delays it.
     """
-    need, since, renewed = _need(session, ticket)
+    need, since, renewed = _need(ticket)
     ticket.waits_for = need
     limits = desk.settings.deadlines
     if need is None:
@@ -48,18 +48,17 @@ def alert(session: Session, desk: Desk, ticket: Ticket, news: str) -> None:
         alerts.alert(session, desk, f"Ticket {ticket.id} {news}: {ticket.waits_for}.", ticket.id)
 
 
-def _need(session: Session, ticket: Ticket) -> tuple[str | None, datetime, bool]:
+def _need(ticket: Ticket) -> tuple[str | None, datetime, bool]:
     """What is needed, since when, and whether it is an earlier request that kept its place."""
     if ticket.source == PLAYGROUND:
         return None, now(), False
     if ticket.status == Status.ESCALATED:
         return ticket.escalation_reason, now(), False
     if ticket.status == Status.NEEDS_APPROVAL:
-        pending = select(Approval).filter_by(ticket_id=ticket.id, status="pending")
-        approval = session.exec(pending).one()
+        [approval] = (each for each in ticket.approvals if each.status == "pending")
         renewed = approval.queued_at < approval.created_at
         return "draft" if approval.draft_of else "approval", approval.queued_at, renewed
     if ticket.status in ACTIVE and ticket.waits_for is None:
         return None, now(), False
-    statuses = {row.status for row in ledger.of_ticket(session, ticket.id)}
+    statuses = {row.status for row in ticket.refunds}
     return next((need for status, need in _OWED.items() if status in statuses), None), now(), False

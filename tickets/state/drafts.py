@@ -4,9 +4,10 @@ from sqlmodel import Session
 
 from tickets.db.tables import Approval, Ticket
 from tickets.domain.clock import new_id
+from tickets.domain.steps import ApprovalChange
 from tickets.domain.tickets import Status
 from tickets.language.replies import asks_customer
-from tickets.state import approvals, journal, ledger, lifecycle, messaging, open_requests, outbox
+from tickets.state import journal, ledger, lifecycle, messaging, open_requests, outbox
 from tickets.state.desk import Desk
 from tickets.state.run_outcomes import Answer
 
@@ -22,11 +23,11 @@ def hold(session: Session, desk: Desk, ticket: Ticket, answer: Answer) -> None:
         draft_of=ticket.type,
     )
     # A customer who writes again while a draft waits does not go to the back of the queue.
-    for last in approvals.of_ticket(session, ticket.id)[-1:]:
+    for last in ticket.approvals[-1:]:
         if last.draft_of and (last.status, last.decided_by) == ("void", "customer"):
             draft.queued_at = last.queued_at
-    session.add(draft)
-    journal.record(session, ticket, "approval", "pending", {"approval_id": draft.id})
+    ticket.approvals.append(draft)
+    journal.record(session, ticket, ApprovalChange(name="pending", approval_id=draft.id))
     outbox.request(session, desk, ticket, f"Draft reply, not sent:\n\n{answer.text}")
     lifecycle.move(session, desk, ticket, Status.NEEDS_APPROVAL)
 
@@ -50,7 +51,7 @@ def rest(session: Session, desk: Desk, ticket: Ticket, *, waits: bool) -> None:
     if ticket.escalation_reason:
         lifecycle.move(session, desk, ticket, Status.ESCALATED)
         return
-    waits = waits or bool(ticket.follow_at) or ledger.awaits_return(session, ticket.id)
+    waits = waits or bool(ticket.follow_at) or ledger.awaits_return(ticket)
     status = Status.WAITING if waits else Status.RESOLVED
     # A run that was put back has not read what came while an operator had the ticket.
     unread = ticket.heard > ticket.screened

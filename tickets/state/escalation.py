@@ -9,6 +9,7 @@ from sqlmodel import Session
 from tickets.db.tables import Ticket
 from tickets.domain.money import spell
 from tickets.domain.refunds import Outcome, RefundStatus
+from tickets.domain.steps import Escalation, Failure, ToolCall
 from tickets.domain.tickets import Reason, Status
 from tickets.domain.unicode import shortened
 from tickets.state import approvals, journal, ledger, lifecycle, messaging, open_requests, outbox
@@ -21,7 +22,7 @@ _STEPS_SHOWN = 10
 def escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> None:
     """Hand a locked ticket over. The customer hears of it once, however many reasons follow."""
     reason = stop.reason
-    for refund in ledger.of_ticket(session, ticket.id):
+    for refund in ticket.refunds:
         # After any other ending the shop may well answer, so the sweeper carries the refund on.
         if refund.status == RefundStatus.SENDING and stop.reason == Reason.TOOL_UNAVAILABLE:
             reason = Reason.REFUND_UNKNOWN
@@ -43,25 +44,25 @@ def escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> No
 def hold(session: Session, ticket: Ticket, reason: Reason, detail: str, *, by: str) -> None:
     """End the open run, and keep the agent silent until the ticket is released or resolved."""
     end_run(session, ticket, by)
-    journal.record(session, ticket, "escalation", reason, {"detail": detail})
+    journal.record(session, ticket, Escalation(name=reason, detail=detail))
     ticket.escalation_reason = reason
     ticket.escalation_summary = "\n".join((detail, *_summary(session, ticket)))
     ticket.follow_at = ticket.follow_note = None
 
 
-def let_go(session: Session, ticket: Ticket, *, closing: bool = True) -> None:
+def let_go(ticket: Ticket, *, closing: bool = True) -> None:
     """End an operator's hold. They have seen everything so far, so none of it escalates again.
 
     Unless they are `closing` the ticket, its open requests stay open.
     """
     if closing:
-        open_requests.close(open_requests.set_aside(session, ticket))
+        open_requests.close(open_requests.set_aside(ticket))
     ticket.escalation_reason = ticket.escalation_summary = ticket.instruction = None
     ticket.assignee, ticket.unpaid = None, False
     ticket.staffed = None if ticket.staffed == "taken" else ticket.staffed
     ticket.follow_at = ticket.follow_note = None
     ticket.tokens, ticket.cost = 0, Decimal(0)
-    ticket.screened = messaging.messages(session, ticket.id)[-1].id
+    ticket.screened = max(message.id for message in ticket.messages if message.author == "customer")
 
 
 def end_run(session: Session, ticket: Ticket, by: str) -> None:
@@ -70,7 +71,7 @@ def end_run(session: Session, ticket: Ticket, by: str) -> None:
 
 
 def _summary(session: Session, ticket: Ticket) -> Iterator[str]:
-    written = [m for m in messaging.messages(session, ticket.id) if m.author == "customer"]
+    written = [m for m in ticket.messages if m.author == "customer"]
     yield f"The customer wrote: {_short(written[0].body) or 'nothing'}"
     if len(written) > 1:
         yield f"Their latest message: {_short(written[-1].body) or 'nothing'}"
@@ -81,15 +82,15 @@ def _summary(session: Session, ticket: Ticket) -> Iterator[str]:
         yield f"({len(steps) - _STEPS_SHOWN} earlier steps are in the journal.)"
     for step in steps[-_STEPS_SHOWN:]:
         if step.kind == "failure":
-            yield f"- {step.name} failed: {_short(step.data['error'])}"
-        elif step.data["outcome"] != "ended":
-            yield f"- {step.name} {_short(step.data['arguments'])}: {_short(step.data['result'])}"
-    for request in open_requests.set_aside(session, ticket):
+            yield f"- {step.name} failed: {_short(Failure.of(step).error)}"
+        elif (call := ToolCall.of(step)).outcome != "ended":
+            yield f"- {call.name} {_short(call.arguments)}: {_short(call.result)}"
+    for request in open_requests.set_aside(ticket):
         what = approvals.describe(request)
         yield f"Not decided at the hand-over: {what}. A reply or a hand-back brings it back."
     if ticket.follow_note:
         yield f"A follow-up was set, and is now yours: {_short(ticket.follow_note)}"
-    for refund in ledger.of_ticket(session, ticket.id):
+    for refund in ticket.refunds:
         amount = spell(refund.amount, refund.currency)
         yield f"Ledger: {amount} on order {refund.order_id} is {refund.status}."
 

@@ -3,24 +3,26 @@
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 from decimal import Decimal
-from typing import NamedTuple, TypeVar
+from functools import cache
+from typing import Any, NamedTuple
 
-from sqlalchemy import Boolean, ColumnElement, bindparam, false, func
+from sqlalchemy import Boolean, ColumnElement, Select, bindparam, false, func
 from sqlmodel import Session, col, or_, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from tickets.config.schema import RefundRules, Settings
-from tickets.db.prepared import Lookup
-from tickets.db.tables import Refund, Switch, Ticket
+from tickets.db.database import lock
+from tickets.db.tables import Approval, Refund, Switch, Ticket
 from tickets.domain.clock import after, now
 from tickets.domain.erased import digest
 from tickets.domain.money import exact
 from tickets.domain.orders import mailbox
 from tickets.domain.refunds import OWNERS, Outcome, RefundStatus
+from tickets.domain.steps import RefundChange
 from tickets.domain.tickets import PLAYGROUND
 from tickets.state import journal
 
-T = TypeVar("T")
-
+LOCK = "budgets"
 PAUSE = "refunds_paused"
 BUDGET_SECONDS = 86_400
 
@@ -31,49 +33,21 @@ _WATCH_FOR = timedelta(days=30)
 _SIMULATIONS: dict[str, ColumnElement[bool]] = {
     "none": false(),
     "playground": col(Refund.ticket_id) == bindparam("ticket"),
-    "source": select(Ticket.id).filter_by(id=Refund.ticket_id, source=bindparam("source")).exists(),
+    "source": select(Ticket.id)
+    .filter_by(id=Refund.ticket_id, source=bindparam("source"))
+    .correlate(Refund)
+    .exists(),
 }
-
-
-_COUNTS = {
-    name: (col(Refund.status) != RefundStatus.FAILED) & (~col(Refund.simulated) | own)
-    for name, own in _SIMULATIONS.items()
-}
-_OLDEST_FIRST = select(Refund).order_by(col(Refund.created_at))
-_OF_TICKET = Lookup(_OLDEST_FIRST.filter_by(ticket_id=bindparam("id")), fixed=True)
-_BY_KEY = Lookup(select(Refund).filter_by(id=bindparam("key")))
-_ON_ORDERS = {
-    name: Lookup(_OLDEST_FIRST.where(counts, col(Refund.order_key).in_(bindparam("keys"))))
-    for name, counts in _COUNTS.items()
-}
-_DAY = select(func.sum(Refund.amount)).where(
-    col(Refund.created_at) > bindparam("since"), col(Refund.currency) == bindparam("currency")
-)
-_THEIRS = or_(
-    col(Refund.email).in_([bindparam("email"), bindparam("mailbox")]),
-    col(Refund.email_digest) == bindparam("digest"),
-)
-_IN_DOUBT = (
-    select(Refund.id)
-    .filter_by(order_key=bindparam("key"), status=RefundStatus.FAILED)
-    .where(col(Refund.check_at).is_not(None))
-)
 _PAUSED = select(Switch.engaged).filter_by(name=PAUSE)
-_STANDING = {
-    name: Lookup(
-        select(
-            _DAY.where(counts, bindparam("shop", type_=Boolean)).scalar_subquery(),
-            _DAY.where(counts, _THEIRS).scalar_subquery(),
-            _IN_DOUBT.exists(),
-            _PAUSED.scalar_subquery(),
-        ),
-        table=Refund,
-    )
-    for name, counts in _COUNTS.items()
-}
 
 
 class Standing(NamedTuple):
+    """What a refund on one order is judged against."""
+
+    rows: list[Refund]
+    """Those that hold money on the order."""
+    approvals: list[Approval]
+    """What operators have been asked about it, on any real ticket and on this one."""
     shop_day: Decimal
     """The sum reserved in the last 24 hours."""
     customer_day: Decimal
@@ -82,35 +56,33 @@ class Standing(NamedTuple):
     paused: bool
 
 
-def by_key(session: Session, key: str) -> Refund | None:
-    return _BY_KEY.first(session, key=key)
-
-
-def of_ticket(session: Session, ticket_id: str) -> Sequence[Refund]:
-    return _OF_TICKET.all(session, id=ticket_id)
-
-
 def on_orders(session: Session, ticket: Ticket, order_keys: Collection[str]) -> Sequence[Refund]:
     """The rows that hold money on these orders."""
-    return _counted(session, ticket, _ON_ORDERS, keys=list(order_keys))
+    values = {"ticket": ticket.id, "source": ticket.source, "keys": list(order_keys)}
+    return session.exec(_on_orders(_simulation(ticket)), params=values).all()
 
 
 def standing(session: Session, ticket: Ticket, order_key: str, rules: RefundRules) -> Standing:
-    """What the limits on automatic refunds are held against, in one statement."""
+    """Lock the ledger, and read it in one statement. No other refund is reserved until commit."""
+    lock(session, LOCK)
     email = (ticket.email or "").lower()
-    [(shop, customer, in_doubt, pause)] = _counted(
-        session,
-        ticket,
-        _STANDING,
-        shop=rules.per_day is not None,
-        since=after(-BUDGET_SECONDS),
-        currency=rules.currency,
-        email=email,
-        mailbox=mailbox(email),
-        digest=digest(mailbox(email)),
-        key=order_key,
-    )
-    return Standing(shop or Decimal(0), customer or Decimal(0), in_doubt, bool(pause))
+    values = {
+        "ticket": ticket.id,
+        "source": ticket.source,
+        "key": order_key,
+        "shop": rules.per_day is not None,
+        "since": after(-BUDGET_SECONDS),
+        "currency": rules.currency,
+        "email": email,
+        "mailbox": mailbox(email),
+        "digest": digest(mailbox(email)),
+    }
+    found = session.execute(_standing(_simulation(ticket)), values).all()
+    _, _, shop, customer, in_doubt, pause = found[0]
+    rows = {row.id: row for row, *_ in found if row}
+    asked = {approval.id: approval for _, approval, *_ in found if approval}
+    spent = (shop or Decimal(0), customer or Decimal(0))
+    return Standing([*rows.values()], [*asked.values()], *spent, in_doubt, bool(pause))
 
 
 def alias_digest(email: str) -> str | None:
@@ -118,8 +90,8 @@ def alias_digest(email: str) -> str | None:
     return None if email == mailbox(email) else digest(mailbox(email))
 
 
-def awaits_return(session: Session, ticket_id: str) -> bool:
-    return any(row.status == RefundStatus.AWAITING_RETURN for row in of_ticket(session, ticket_id))
+def awaits_return(ticket: Ticket) -> bool:
+    return any(row.status == RefundStatus.AWAITING_RETURN for row in ticket.refunds)
 
 
 def paused(session: Session) -> bool:
@@ -149,15 +121,16 @@ def mark(
         refund.deadline = refund.deadline or after(sum(settings.retries.later_seconds))
     else:
         refund.deadline = now() + _WATCH_FOR if status == RefundStatus.PENDING else None
-    details = {
-        "refund_id": refund.id,
-        "order_id": refund.order_id,
-        "amount": exact(refund.amount, refund.currency),
-        "currency": refund.currency,
-        "detail": outcome.detail,
-        "by": by,
-    }
-    journal.record(session, ticket, "refund", status, details)
+    change = RefundChange(
+        name=status,
+        refund_id=refund.id,
+        order_id=refund.order_id,
+        amount=exact(refund.amount, refund.currency),
+        currency=refund.currency,
+        detail=outcome.detail,
+        by=by,
+    )
+    journal.record(session, ticket, change)
 
 
 def look_again(refund: Refund, rules: RefundRules) -> None:
@@ -171,8 +144,45 @@ def look_again(refund: Refund, rules: RefundRules) -> None:
     )
 
 
-def _counted(
-    session: Session, ticket: Ticket, lookups: dict[str, Lookup[T]], **values: object
-) -> Sequence[T]:
-    own = "playground" if ticket.source == PLAYGROUND else "source" if ticket.simulated else "none"
-    return lookups[own].all(session, ticket=ticket.id, source=ticket.source, **values)
+def _simulation(ticket: Ticket) -> str:
+    return "playground" if ticket.source == PLAYGROUND else "source" if ticket.simulated else "none"
+
+
+def _counts(simulation: str) -> ColumnElement[bool]:
+    own = _SIMULATIONS[simulation]
+    return (col(Refund.status) != RefundStatus.FAILED) & (~col(Refund.simulated) | own)
+
+
+@cache
+def _on_orders(simulation: str) -> SelectOfScalar[Refund]:
+    query = select(Refund).where(_counts(simulation), col(Refund.order_key).in_(bindparam("keys")))
+    return query.order_by(col(Refund.created_at))
+
+
+@cache
+def _standing(simulation: str) -> Select[*tuple[Any, ...]]:
+    """Gives each of the order's refunds with each of its approvals, and the sums beside them."""
+    counts, on_order = _counts(simulation), col(Refund.order_key) == bindparam("key")
+    day = select(func.sum(Refund.amount)).filter_by(currency=bindparam("currency"))
+    day = day.where(counts, col(Refund.created_at) > bindparam("since")).correlate(None)
+    theirs = or_(
+        col(Refund.email).in_([bindparam("email"), bindparam("mailbox")]),
+        col(Refund.email_digest) == bindparam("digest"),
+    )
+    watched = (Refund.status == RefundStatus.FAILED, col(Refund.check_at).is_not(None))
+    real = select(Ticket.id).filter_by(id=Approval.ticket_id, simulated=False).correlate(Approval)
+    asked = (col(Approval.order_key) == bindparam("key")) & (col(Approval.approver) == "operator")
+    return (
+        select(Refund, Approval)
+        .add_columns(
+            day.where(bindparam("shop", type_=Boolean)).scalar_subquery(),
+            day.where(theirs).scalar_subquery(),
+            select(Refund.id).where(on_order, *watched).correlate(None).exists(),
+            _PAUSED.scalar_subquery(),
+        )
+        .select_from(Ticket)
+        .outerjoin(Refund, counts & on_order)
+        .outerjoin(Approval, asked & (real.exists() | (col(Approval.ticket_id) == Ticket.id)))
+        .where(col(Ticket.id) == bindparam("ticket"))
+        .order_by(col(Refund.created_at))
+    )

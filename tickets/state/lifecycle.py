@@ -6,10 +6,10 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
 from tickets.db.database import after_commit
-from tickets.db.prepared import Lookup
 from tickets.db.tables import Ticket
 from tickets.domain.clock import after, now
 from tickets.domain.errors import Conflict, NotFound
+from tickets.domain.steps import Entry
 from tickets.domain.tickets import ACTIVE, Status
 from tickets.state import deadlines, journal, outbox
 from tickets.state.desk import Desk
@@ -30,19 +30,16 @@ MOVES: dict[str, set[Status]] = {
 # How long a broker's message is given to arrive before the sweeper sends another.
 _GRACE = timedelta(seconds=1)
 _REOPEN_WINDOW = timedelta(days=7)
-_LOCKED = Lookup(
-    select(Ticket)
-    .filter_by(id=bindparam("id"))
-    .with_for_update()
-    .execution_options(populate_existing=True)
-)
+_LOCKED = select(Ticket).filter_by(id=bindparam("id")).with_for_update()
 
 
 def locked(session: Session, ticket_id: str) -> Ticket:
     """A ticket, locked until the transaction ends. Take this lock before any other."""
-    ticket = _LOCKED.first(session, id=ticket_id)
+    fresh = {"populate_existing": True}
+    ticket = session.exec(_LOCKED, params={"id": ticket_id}, execution_options=fresh).first()
     if ticket is None:
         raise NotFound(f"There is no ticket {ticket_id}.")
+    ticket.version += 1  # A worker must load it again, even if only its refunds change.
     return ticket
 
 
@@ -51,7 +48,7 @@ def move(session: Session, desk: Desk, ticket: Ticket, status: Status, delay: fl
     if status not in MOVES[ticket.status]:
         raise Conflict(f"A ticket that is {ticket.status} cannot become {status}.")
     if status not in (ticket.status, Status.RUNNING):
-        journal.record(session, ticket, "status", status)
+        journal.record(session, ticket, Entry(kind="status", name=status))
     if status == Status.RESOLVED:
         ticket.resolved_at, ticket.urgent = ticket.resolved_at or now(), False
     elif ticket.resolved_at:

@@ -1,23 +1,15 @@
 """What the customer is told. Code adds what the ledger says to every message of the agent."""
 
-from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import bindparam
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
 from tickets.config.load import Config
-from tickets.db.prepared import Lookup
 from tickets.db.tables import Message, Ticket
 from tickets.domain.clock import now
+from tickets.domain.steps import Note
 from tickets.domain.tickets import CUSTOMER, Writing
 from tickets.state import journal, outbox, receipts
-
-_MESSAGES = Lookup(select(Message).filter_by(ticket_id=bindparam("id")).order_by(col(Message.id)))
-
-
-def messages(session: Session, ticket_id: str) -> Sequence[Message]:
-    return _MESSAGES.all(session, id=ticket_id)
 
 
 def keep(session: Session, ticket: Ticket, author: str, writing: Writing) -> Message:
@@ -38,7 +30,7 @@ def unsent(session: Session, ticket: Ticket, text: str, *, in_doubt: bool = Fals
     """Record what the agent would have said had no person taken over. Returns it as a note."""
     fate = "may not have been sent" if in_doubt else "was not sent"
     note = f"This {fate} to the customer, because a person has the conversation:\n\n{text}"
-    journal.record(session, ticket, "note", "deskhand", {"body": note})
+    journal.record(session, ticket, Note(name="deskhand", body=note))
     return note
 
 
@@ -80,7 +72,7 @@ def local_time(config: Config, moment: datetime) -> str:
 def _add(session: Session, ticket: Ticket, author: str, writing: Writing) -> Message:
     ticket.refuse_if_erased()
     fields = writing.model_dump(include=set(Writing.model_fields))
-    session.add(message := Message(ticket_id=ticket.id, author=author, **fields))
+    session.add(message := Message(ticket=ticket, author=author, **fields))
     if author != "customer":
         ticket.first_reply_at = ticket.first_reply_at or message.created_at
     return message

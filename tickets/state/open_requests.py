@@ -9,12 +9,13 @@ from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
 
-from sqlmodel import Session, select
+from sqlmodel import Session
 
-from tickets.db.tables import Approval, Message, Step, Ticket
+from tickets.db.tables import Approval, Message, Ticket
 from tickets.domain.clock import after, now
 from tickets.domain.orders import order_key
 from tickets.domain.refunds import Proposal
+from tickets.domain.steps import ApprovalChange
 from tickets.domain.tickets import Reason, Status
 from tickets.state import approvals, journal, lifecycle, messaging
 from tickets.state.desk import Desk
@@ -23,8 +24,8 @@ from tickets.state.desk import Desk
 _ANSWERED = (Reason.OPERATOR, Reason.CUSTOMER_REQUEST, Reason.APPROVAL_EXPIRED)
 
 
-def set_aside(session: Session, ticket: Ticket) -> list[Approval]:
-    return [approval for approval in approvals.of_ticket(session, ticket.id) if approval.set_aside]
+def set_aside(ticket: Ticket) -> list[Approval]:
+    return [approval for approval in ticket.approvals if approval.set_aside]
 
 
 def replaced_by(found: Iterable[Approval], new: Proposal, *, for_operator: bool) -> list[Approval]:
@@ -54,15 +55,15 @@ def lowered_to(found: Iterable[Approval], new: Proposal) -> Decimal | None:
 
 def was_put_back(session: Session, ticket: Ticket) -> bool:
     """Whether the open run was reopened, and so knows nothing of what was said meanwhile."""
-    reopened = select(Step.id).filter_by(run_id=ticket.run_id, kind="approval", name="put_back")
-    return session.exec(reopened).first() is not None
+    return journal.has(session, ticket.run_id, kind="approval", name="put_back")
 
 
 def put_back(session: Session, desk: Desk, ticket: Ticket) -> bool:
     """Make the oldest request that is set aside pending again. The ticket has no open run."""
-    if not (waiting := set_aside(session, ticket)):
+    if not (waiting := set_aside(ticket)):
         return False
     request, heard = waiting[0], session.get_one(Message, ticket.heard).created_at
+    session.refresh(request, ["reasons"])  # A refund on another ticket may have added one.
     lapsed = after(-desk.settings.approvals.expire_hours * 3600)
     why = "It has been put back, because nobody has decided on it."
     if heard > request.created_at:
@@ -76,7 +77,7 @@ def put_back(session: Session, desk: Desk, ticket: Ticket) -> bool:
     if ticket.escalation_reason in _ANSWERED:
         ticket.escalation_reason = ticket.escalation_summary = None
     ticket.unpaid = False
-    journal.record(session, ticket, "approval", "put_back", {"approval_id": request.id})
+    journal.record(session, ticket, ApprovalChange(name="put_back", approval_id=request.id))
     lifecycle.move(session, desk, ticket, Status.NEEDS_APPROVAL)
     return True
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 
 from sqlmodel import Session
 
@@ -10,14 +9,15 @@ from tickets.config.load import Config
 from tickets.db.tables import Approval, Refund, Ticket
 from tickets.domain.money import spell
 from tickets.domain.refunds import RefundStatus
-from tickets.state import approvals, journal, ledger
+from tickets.domain.verdicts import Judgement
+from tickets.state import journal
 
 _NOT_NEWS = (RefundStatus.SENDING, RefundStatus.DUE)
 
 
 def news(session: Session, config: Config, ticket: Ticket, beside: str) -> Iterator[str]:
     """What the customer has yet to hear, `beside` the agent's text. It then counts as told."""
-    language, refunds = ticket.language, ledger.of_ticket(session, ticket.id)
+    language, refunds = ticket.language, ticket.refunds
     for refund in refunds:
         # "Being processed" already told them when to expect it.
         known = refund.told == RefundStatus.PENDING and refund.status == RefundStatus.PAID
@@ -25,8 +25,7 @@ def news(session: Session, config: Config, ticket: Ticket, beside: str) -> Itera
             continue
         refund.told = refund.status
         yield from _receipt(config, language, refund)
-    decided = approvals.of_ticket(session, ticket.id) if ticket.touched else ()
-    rejected = [approval for approval in decided if approval.untold]
+    rejected = [approval for approval in ticket.approvals if approval.untold]
     for approval in rejected:
         approval.untold = False
         yield from _rejection(config, language, approval, beside)
@@ -38,8 +37,8 @@ def news(session: Session, config: Config, ticket: Ticket, beside: str) -> Itera
 
 def _nothing_was_left(session: Session, ticket: Ticket) -> bool:
     """To say that no refund was made would then only cast doubt on the one that was."""
-    judged = [step for step in journal.steps(session, ticket.id) if step.kind == "proposal"]
-    return bool(judged) and ticket.sees_orders and Decimal(judged[-1].data["facts"]["left"]) <= 0
+    judged = Judgement.among(journal.steps(session, ticket.id))
+    return bool(judged) and ticket.sees_orders and judged[-1].facts.left <= 0
 
 
 def _rejection(config: Config, language: str, approval: Approval, beside: str) -> Iterator[str]:

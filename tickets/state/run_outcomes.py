@@ -1,4 +1,4 @@
-"""The ways a run ends. Each is raised where it is found, and stored by runs/conclude.py."""
+"""The ways a run ends. Each is raised where it is found, and stored by agent/finish.py."""
 
 from dataclasses import dataclass
 

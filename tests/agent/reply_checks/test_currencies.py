@@ -13,6 +13,7 @@ from tests.rig import replies
 from tickets.agent.reply_checks import money
 from tickets.db.tables import Step
 from tickets.domain.money import spell
+from tickets.domain.steps import SeenOrder
 from tickets.language.amounts import find_sums
 from tickets.language.claims import find_claims
 
@@ -25,7 +26,7 @@ CURRENCIES = {
 
 def is_sent(reply, *refunded):
     orders = [
-        {"id": f"A100{n}", "status": "delivered", "refunded": amount, "currency": currency}
+        SeenOrder(id=f"A100{n}", status="delivered", refunded=amount, currency=currency)
         for n, (amount, currency) in enumerate(map(str.split, refunded))
     ]
     claims = find_claims(reply)

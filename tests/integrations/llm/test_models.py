@@ -78,29 +78,6 @@ def test_every_prompt_of_a_type_starts_alike_so_that_it_can_be_cached(rig):
     assert (first == second, f"{now():%Y}" in str(first)) == (True, False)
 
 
-def test_preloaded_orders_save_a_turn_and_are_on_record(rig):
-    rig.configure({"preload_orders": True, "max_turns": 1})
-    ticket = rig.run("It has shipped, as TRACKA1001.", body="Where are A1001 and B2001?")
-    [asked] = rig.asked
-    assert (ticket.status, [m["role"] for m in asked["messages"]][-1]) == ("resolved", "user")
-    assert ("TRACKA1001" in str(asked), "TRACKB2001" in str(asked)) == (True, False)
-    assert [step.data["outcome"] for step in rig.steps(ticket, "tool")] == ["ok", "refused"]
-    rig.configure({"max_turns": 2}, refunds={"auto_approve_up_to": 0})
-    parked = rig.run(call("refund_order", order_id="A1001", reason="x"), body="My lamp is bent.")
-    assert "A1002" in str(rig.asked[-1])
-    assert ledger(rig.decide(parked, "Sorry.")) == [("100.00", "paid")]
-    rig.run("Who are you?", body="Where is A1001?", verified=False)
-    assert "TRACK" not in str(rig.asked[-1])
-
-
-def test_a_call_written_as_text_is_made_only_if_it_changes_nothing(rig):
-    def written(name):
-        return f'<tools>{{"name": "{name}", "arguments": {{"order_id": "A1001"}}}}</tools>'
-
-    ticket = rig.run(written("query_order"), written("refund_order"), "It has shipped.")
-    assert ([step.name for step in rig.steps(ticket, "tool")], rig.paid()) == (["query_order"], [])
-
-
 @pytest.mark.parametrize(
     "faulty", ["Order A9 is still processing.", "The customer wants news.", "Please escalate this."]
 )
@@ -111,21 +88,8 @@ def test_an_invented_status_or_a_word_to_a_colleague_is_not_sent(rig, faulty):
     )
 
 
-def test_a_reminder_follows_the_message_and_an_english_answer_is_translated(rig):
+def test_a_reminder_follows_the_message(rig):
     rig.configure({"reminder": "Act first."})
-    ticket = rig.run("Not yet.", "还没有。", body="我的订单发货了吗？")
-    *_, message, reminder = rig.asked[0]["messages"][-1]["content"].split("\n\n")
-    assert (message, "Act first." in reminder) == ("我的订单发货了吗？", True)
-    assert (rig.told_model(), "tools" in rig.asked[1]) == ("Not yet.", False)
-    assert replies(ticket)[0].startswith("还没有。")
-
-
-@pytest.mark.parametrize("instead", ["Sure!", call("cancel_order", order_id="A1002", reason="x")])
-def test_what_is_no_translation_is_dropped_for_the_first_answer(rig, instead):
-    ticket = rig.run("Not yet.", instead, body="我的订单发货了吗？")
-    assert (replies(ticket)[0].startswith("Not yet."), ticket.approvals) == (True, [])
-
-
-def test_a_translation_is_checked_like_any_answer(rig):
-    ticket = rig.run("Not yet.", "已为您退款 100 美元。", "还没有。", body="我的订单发货了吗？")
-    assert replies(ticket)[0].startswith("还没有。")
+    rig.run("Not yet.", body="Has it shipped?")
+    *_, message, reminder = rig.told_model().split("\n\n")
+    assert (message, "Act first." in reminder) == ("Has it shipped?", True)

@@ -14,13 +14,13 @@ from testbed.shops.woocommerce import FakeWooCommerce
 from testbed.web import Reply
 from tests.conftest import started
 from tests.rig import MEI, ledger, order, outcome, replies
-from tickets.actions import record
 from tickets.actions.reconcile import differences
 from tickets.db.tables import Refund
 from tickets.domain.clock import after
 from tickets.domain.errors import DatabaseDown, PermanentError
 from tickets.integrations.shops.base import customer_order, customer_orders
 from tickets.operators import ledger_actions
+from tickets.state.ledger import mark
 
 BACKENDS = {
     "rest": FakeShop,
@@ -197,11 +197,13 @@ def test_a_refusal_goes_to_an_operator_and_is_not_tried_again(rig, backend):
 
 
 def crash_before_recording(rig, monkeypatch, proposal):
-    def die(*_):
-        raise DatabaseDown("crashed")
+    def die(session, ticket, refund, outcome, *more):
+        if outcome.status != "sending":
+            raise DatabaseDown("crashed")
+        mark(session, ticket, refund, outcome, *more)
 
     with monkeypatch.context() as patch:
-        patch.setattr(record, "record", die)
+        patch.setattr("tickets.state.ledger.mark", die)
         ticket = rig.run(proposal, body="Refund 30.00, please.")
     assert [status for _, status in ledger(ticket)] == ["sending"]
     rig.configure()

@@ -9,6 +9,7 @@ from testbed.model import call
 from tests.rig import ledger, lose_request, on_refund, order
 from tests.web.console.conftest import Visitor, fields, words
 from tickets.db.tables import Approval, Ticket
+from tickets.domain.steps import ApprovalChange
 from tickets.operators import accounts, ledger_actions, ticket_actions
 from tickets.state import journal
 
@@ -89,7 +90,7 @@ def test_a_request_that_is_put_back_shows_so_and_starts_at_its_lowered_amount(ri
     with rig.desk.db.write() as session:
         row, ticket = session.get_one(Approval, card.id), session.get_one(Ticket, parked.id)
         row.status, row.amount = "pending", Decimal(30)
-        journal.record(session, ticket, "approval", "put_back", {"approval_id": card.id})
+        journal.record(session, ticket, ApprovalChange(name="put_back", approval_id=card.id))
     shown = ana.get(f"/tickets/{parked.id}")
     assert "The customer wrote, which set aside a refund of 100.00 USD" in words(shown)
     assert "Put back for a decision: a refund of 30.00 USD on order A1001" in words(shown)

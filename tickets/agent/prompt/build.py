@@ -6,19 +6,21 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from pydantic import BaseModel
 from sqlmodel import Session
 
+from tickets.agent import small_model
 from tickets.agent.model_call import settings_of
 from tickets.agent.prompt import conditional_refund, mentions
 from tickets.agent.prompt.history import history, profile
 from tickets.agent.prompt.mentions import Mentions
+from tickets.agent.prompt.preload import Call
 from tickets.config.load import Config
 from tickets.config.schema import TicketType
 from tickets.db.tables import Message, Step, Ticket
 from tickets.domain.calls import spell_call
 from tickets.domain.clock import now
 from tickets.domain.refunds import spell_refund
+from tickets.domain.steps import COLUMNS, Entry, Kind, Route
 from tickets.integrations.llm.notes import (
     FOLLOW_UP_DUE,
     IN_CHINESE,
@@ -29,11 +31,12 @@ from tickets.integrations.llm.notes import (
 )
 from tickets.language.order_ids import find_order_ids
 from tickets.services import Services
-from tickets.state import approvals, journal, ledger, messaging
+from tickets.state import approvals, journal, messaging
 from tickets.toolbox.builtin import ALWAYS_OFFERED, reroute
 from tickets.toolbox.spec import Tool
 
-_ORDERS_PRELOADED = 3
+START = "0"
+_SET_A_FOLLOW_UP = f"They set a condition for a later day, so call follow_up. {ONLY_A_CALL}"
 _INSTRUCTIONS = f"""\
 You are the customer-service agent of {{shop}}. You act by calling tools, and whatever else you \
 write is sent to the customer, so call them "you".
@@ -46,7 +49,9 @@ an order or from a tool's result.
 """
 
 
-class Briefing(BaseModel):
+class Briefing(Entry):
+    kind: Kind = "start"
+    position: str | None = START
     type: str
     model: str
     instructions: str
@@ -69,12 +74,17 @@ class Briefing(BaseModel):
     woken: bool = False
     owed: bool = False
     """The day of such a condition has come."""
-    preload: list[tuple[str, dict[str, Any]]] = []
-    """Look-ups that code makes as the first turn."""
+    preload: list[Call] = []
+    """Look-ups that code makes in the place of the first turn."""
+    small_model: bool = True
+    """Every model got a small one's help before this was stored."""
     named_sums: list[Decimal]
     named_orders: list[str]
     mentions: Mentions = Mentions()
     """Those two without an operator's instruction, which does not last. The next run adds to it."""
+
+    def payload(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude=COLUMNS)
 
     @property
     def told(self) -> list[dict[str, Any]]:
@@ -89,66 +99,63 @@ class Briefing(BaseModel):
 class Past:
     """What a briefing takes from the messages and the journal."""
 
-    fresh: bool
     steps: Sequence[Step]
     mentions: Mentions
     named: Mentions
     condition: conditional_refund.Condition
-    look_ups: list[tuple[str, dict[str, Any]]]
+    numbers: list[str]
+    """What looks like an order number in the latest message, or else in any."""
     history: list[dict[str, str]]
 
 
-def read_past(session: Session, config: Config, ticket: Ticket, *, fresh: bool = False) -> Past:
-    """This scans text, so call it outside a write transaction.
-
-    A `fresh` ticket has had no run and no operator, so it has no journal to look up.
-    """
-    messages = messaging.messages(session, ticket.id)
-    steps = () if fresh else journal.steps(session, ticket.id)
-    said = mentions.of(ticket.subject, messages, steps)
+def read_past(
+    config: Config, ticket: Ticket, messages: Sequence[Message], steps: Sequence[Step]
+) -> Past:
+    """This scans text, so call it outside a write transaction."""
+    last = Briefing.among([step for step in steps if step.kind == "start"][-1:])
+    said = mentions.of(ticket.subject, messages, last[0].mentions if last else Mentions())
     named = said.adding([ticket.instruction or ""])
     return Past(
-        fresh=fresh,
         steps=steps,
         mentions=said,
         named=named,
         condition=conditional_refund.of(config, ticket, messages, steps),
-        look_ups=_look_ups(messages, named.orders),
+        numbers=find_order_ids(messages[-1].body) or named.orders,
         history=list(history(config, ticket, messages, steps, named.orders)),
     )
 
 
 def brief(
-    session: Session, services: Services, ticket: Ticket, type_name: str, past: Past
+    session: Session,
+    services: Services,
+    ticket: Ticket,
+    type_name: str,
+    past: Past,
+    preload: list[Call],
 ) -> Briefing:
     config, steps, condition = services.desk.config, past.steps, past.condition
     kind = config.types[type_name]
-    model, named_orders, named_sums = config.models[kind.model], past.named.orders, past.named.sums
-    tools = list(offered(config, services.tools, type_name, steps))
-    names = [tool["name"] for tool in tools]
+    model, names = config.models[kind.model], kind.tool_names
     # What differs between tickets comes after the instructions and tools, which providers cache.
     today = now().astimezone(config.settings.timezone)
-    context = [f"Today is {today:%Y-%m-%d}.", *_customer(ticket)]
-    context += () if past.fresh and ticket.fresh else _so_far(session, ticket, steps)
-    wanted = kind.preload_orders and ticket.sees_orders and model.protocol != "rules"
-    preload = [call for call in past.look_ups if wanted and call[0] in names]
-    urged = ""
-    if condition.unowned and "follow_up" in names:
-        urged = f"They set a condition for a later day, so call follow_up. {ONLY_A_CALL}"
-    elif "refund_order" in names and not named_sums:
-        context.append("They name no sum. To refund a whole order, pass only order_id and reason.")
-    if "list_orders" in names and ticket.sees_orders and not (named_orders or preload):
-        context.append("They give no order number. Do not ask for it: list_orders finds it.")
+    context = [f"Today is {today:%Y-%m-%d}.", *_customer(ticket), *_so_far(ticket, steps)]
+    # A follow-up that was set for too early a day would otherwise be told to act now.
+    waits = condition.unowned and "follow_up" in names and (model.small_model or condition.woken)
+    reminder, urged = kind.reminder, _SET_A_FOLLOW_UP if waits else ""
+    if model.small_model and not waits:
+        reminder = reminder or small_model.reminder(kind)
+        context += small_model.hints(names, past.named, may_list=ticket.sees_orders and not preload)
     settings = settings_of(model, kind)
     return Briefing(
+        name=type_name,
         type=type_name,
         model=kind.model,
         instructions=instructions(config, kind),
         input=[note("\n".join(context)), *profile(session, kind, ticket, steps), *past.history],
         closing=list(_now(config, ticket)),
-        reminder=kind.reminder,
+        reminder=reminder,
         urged=urged,
-        tools=tools,
+        tools=list(offered(config, services.tools, type_name, steps)),
         temperature=settings.temperature,
         max_tokens=settings.max_tokens,
         max_turns=kind.max_turns,
@@ -156,19 +163,11 @@ def brief(
         budget_tokens=kind.memory.budget_tokens,
         **condition._asdict(),
         preload=preload,
-        named_sums=named_sums,
-        named_orders=named_orders,
+        small_model=model.small_model,
+        named_sums=past.named.sums,
+        named_orders=past.named.orders,
         mentions=past.mentions,
     )
-
-
-def _look_ups(
-    messages: Sequence[Message], named_orders: Sequence[str]
-) -> list[tuple[str, dict[str, Any]]]:
-    ids = find_order_ids(messages[-1].body) or named_orders
-    if not ids:
-        return [("list_orders", {})]
-    return [("query_order", {"order_id": each}) for each in ids[-_ORDERS_PRELOADED:]]
 
 
 def instructions(config: Config, kind: TicketType) -> str:
@@ -179,7 +178,7 @@ def offered(
     config: Config, tools: Mapping[str, Tool], type_name: str, steps: Sequence[Step] = ()
 ) -> Iterator[dict[str, Any]]:
     """The schemas of a type's tools."""
-    rerouted = any(step.kind == "route" and step.data["source"] == "agent" for step in steps)
+    rerouted = any(route.source == "agent" for route in Route.among(steps))
     for name in dict.fromkeys((*config.types[type_name].tool_names, *ALWAYS_OFFERED)):
         tool = tools[name]
         if tool.function is not reroute:
@@ -209,16 +208,16 @@ def _customer(ticket: Ticket) -> Iterator[str]:
         yield "Their identity is not verified, so their orders cannot be shown."
 
 
-def _so_far(session: Session, ticket: Ticket, steps: Sequence[Step]) -> Iterator[str]:
+def _so_far(ticket: Ticket, steps: Sequence[Step]) -> Iterator[str]:
     """What earlier runs did, so that this one neither repeats nor forgets it."""
-    for refund in ledger.of_ticket(session, ticket.id):
+    for refund in ticket.refunds:
         what = spell_refund(refund.amount, refund.currency, refund.order_id, refund.cancel)
         yield f"The ledger has {what}: {refund.status}."
-    for step, done in journal.writes(steps):
+    for write, done in journal.writes(steps):
         state = "Already done" if done else "Begun and perhaps done"
-        yield f"{state}, do not repeat: {spell_call(step.name, step.data['arguments'])}"
+        yield f"{state}, do not repeat: {spell_call(write.name, write.arguments)}"
     answered = max((step.created_at for step in steps if step.kind == "reply"), default=None)
-    for approval in approvals.of_ticket(session, ticket.id):
+    for approval in ticket.approvals:
         overtaken = approval.draft_of or (answered and answered > approval.created_at)
         if approval.set_aside or (approval.status == "void" and not overtaken):
             what = approvals.describe(approval)

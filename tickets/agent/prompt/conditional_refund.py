@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tickets.config.load import Config
 from tickets.db.tables import Message, Step, Ticket
+from tickets.domain.steps import ToolCall
 from tickets.language.dates import find_when, parse_when
 from tickets.language.intents import asks_for_money, waits_for_delivery
 
@@ -23,23 +24,34 @@ class Condition(NamedTuple):
 def of(
     config: Config, ticket: Ticket, messages: Sequence[Message], steps: Sequence[Step]
 ) -> Condition:
-    woken = ticket.follow_note is not None and not ticket.follow_at
+    woken = _is_woken(ticket, steps)
     if (wish := _latest_wish(messages)) is None:
         return Condition(bool(ticket.follow_at), unowned=False, woken=woken, owed=False)
     since = {
         (step.kind, step.name)
         for step in steps
-        if step.created_at >= wish.created_at and step.data.get("outcome", "ok") == "ok"
+        if step.created_at >= wish.created_at
+        if step.kind != "tool" or ToolCall.of(step).outcome == "ok"
     }
     ended = since & {("follow_up", "due"), ("operator", "release")}
     answered = since & {("tool", "follow_up"), ("reply", "answer")}
     early = woken and _set_too_early(config, wish, steps)
     return Condition(
-        conditional=bool(ticket.follow_at) or not ended,
+        conditional=bool(ticket.follow_at) or not ended or early,
         unowned=early or not (ended or answered),
         woken=woken,
         owed=woken and not early,
     )
+
+
+def _is_woken(ticket: Ticket, steps: Sequence[Step]) -> bool:
+    """Whether a follow-up has come due, and neither a reply nor an operator has dealt with it.
+
+    The journal says so even after the model has called the follow-up off and the run starts anew.
+    """
+    ends = (s.kind for s in reversed(steps) if s.kind in ("follow_up", "reply", "escalation"))
+    unanswered = next(ends, None) == "follow_up"
+    return not ticket.follow_at and (ticket.follow_note is not None or unanswered)
 
 
 def _latest_wish(messages: Sequence[Message]) -> Message | None:
@@ -56,8 +68,8 @@ def _set_too_early(config: Config, wish: Message, steps: Sequence[Step]) -> bool
     zone = config.settings.timezone
     named = parse_when(find_when(wish.body[:_CHARS_READ]) or "", wish.created_at.astimezone(zone))
     for step in reversed(steps):
-        if (step.kind, step.name, step.data.get("outcome")) == ("tool", "follow_up", "ok"):
-            when = str(step.data["arguments"]["when"])[:100]
+        if (step.kind, step.name) == ("tool", "follow_up") and ToolCall.of(step).outcome == "ok":
+            when = str(ToolCall.of(step).arguments["when"])[:100]
             chosen = parse_when(when, step.created_at.astimezone(zone))
             return bool(named and chosen and chosen.astimezone(zone).date() < named.date())
     return False

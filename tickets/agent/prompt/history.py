@@ -9,6 +9,7 @@ from tickets.config.load import Config
 from tickets.config.schema import TicketType
 from tickets.db.tables import Message, Step, Ticket
 from tickets.domain.calls import spell_call
+from tickets.domain.steps import ToolCall
 from tickets.domain.unicode import shortened
 from tickets.integrations.llm.notes import from_customer, note, recalled
 from tickets.state import customer_history, journal
@@ -55,9 +56,9 @@ def history(
 
 def _facts(steps: Sequence[Step], restart: Step) -> Iterator[str]:
     results = {
-        spell_call(s.name, s.data["arguments"]): json.dumps(s.data["result"], ensure_ascii=False)
-        for s in steps
-        if (s.run_id, s.kind) == (restart.run_id, "tool") and s.data["outcome"] in ("ok", "refused")
+        spell_call(call.name, call.arguments): json.dumps(call.result, ensure_ascii=False)
+        for call in ToolCall.among(step for step in steps if step.run_id == restart.run_id)
+        if call.outcome in ("ok", "refused")
     }
     return (shortened(f"{call}: {result}", _FACT_CHARS) for call, result in results.items())
 

@@ -6,7 +6,7 @@ from typing import Self, TypeVar
 
 from pydantic import BaseModel
 
-from tickets.db.tables import Message, Step
+from tickets.db.tables import Message
 from tickets.language.amounts import list_sums
 from tickets.language.order_ids import find_order_ids
 
@@ -30,10 +30,8 @@ class Mentions(BaseModel):
         return self.model_copy(update={"orders": list(orders), "sums": sorted(sums)})
 
 
-def of(subject: str | None, messages: Sequence[Message], steps: Sequence[Step]) -> Mentions:
+def of(subject: str | None, messages: Sequence[Message], known: Mentions) -> Mentions:
     """What the latest briefing knew, and what the messages since then add."""
-    start = next((step.data for step in reversed(steps) if step.kind == "start"), {})
-    known = Mentions.model_validate(start.get("mentions", {}))
     title = [subject] if subject and not known.upto else []
     found = known.adding((*title, *(m.body for m in messages if m.id > known.upto)))
     return found.model_copy(update={"upto": messages[-1].id})

@@ -1,37 +1,36 @@
-"""Look-ups that code makes as a run's first turn, which saves the model a call."""
+"""Orders that code looks up before the first model turn, which saves the model a call."""
 
-import json
+from collections.abc import Collection, Sequence
+from typing import Any
 
-from tickets.agent.prompt.build import Briefing
-from tickets.integrations.llm import output
-from tickets.integrations.llm.output import Item
+from tickets.db.tables import Ticket
+from tickets.domain.errors import PermanentError, TransientError
+from tickets.domain.orders import order_key
+from tickets.integrations.shops.base import customer_orders
+from tickets.services import Services
 
+Call = tuple[str, dict[str, Any]]
 
-def calls(briefing: Briefing) -> list[Item]:
-    return [
-        {
-            "type": "function_call",
-            "call_id": output.call_id(1, number),
-            "name": name,
-            "arguments": json.dumps(given),
-        }
-        for number, (name, given) in enumerate(briefing.preload, 1)
-    ]
+_MOST_ORDERS = 3
 
 
-def is_one(briefing: Briefing, position: str) -> bool:
-    return bool(briefing.preload) and position.startswith("1.")
+async def choose(
+    services: Services, ticket: Ticket, tools: Collection[str], numbers: Sequence[str]
+) -> list[Call]:
+    """The calls to make, for a customer who wrote these `numbers`.
 
-
-def moved_up(briefing: Briefing, history: list[Item]) -> list[Item]:
-    """Make the look-ups a finished exchange before the conversation.
-
-    Some providers refuse calls in the current exchange that their model did not sign, and some a
-    user's message straight after a result.
+    Only their own orders can tell an order's number from a parcel's or a product's. If the shop
+    does not answer, the model is left to ask, with the usual retries.
     """
-    if not briefing.preload:
-        return history
-    start = len(briefing.told)
-    end = start + 2 * len(briefing.preload)
-    ready = {"role": "assistant", "content": "How can I help you?"}
-    return [history[0], *history[start:end], ready, *history[1:start], *history[end:]]
+    own: dict[str, str] = {}
+    if numbers and "query_order" in tools:
+        try:
+            async with services.breakers.guard("shop"):
+                orders = await customer_orders(services.shop, ticket.email)
+        except (TransientError, PermanentError):
+            return []
+        own = {order_key(order.tracking): order.id for order in orders if order.tracking}
+        own |= {order_key(order.id): order.id for order in orders}
+    if meant := list(dict.fromkeys(own[key] for key in map(order_key, numbers) if key in own)):
+        return [("query_order", {"order_id": each}) for each in meant[-_MOST_ORDERS:]]
+    return [("list_orders", {})] if "list_orders" in tools else []

@@ -3,11 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from sqlmodel import Session
-
 from tickets.agent.reply_checks import money
 from tickets.agent.run import Run
-from tickets.db.tables import Refund, Ticket
 from tickets.domain.orders import order_key
 from tickets.integrations.llm.notes import ONLY_A_CALL, RECALLED, TAG
 from tickets.language import replies
@@ -43,8 +40,8 @@ class Fault:
     false_claim: str | None = None
 
 
-async def vet(run: Run, text: str) -> Fault | None:
-    results = [step.data.get("result") for step in run.steps.values() if step.kind == "tool"]
+async def check(run: Run, text: str) -> Fault | None:
+    results = [call.result for call in run.calls.values()]
     if len(text) > MAX_REPLY_CHARS:
         return Fault(TOO_LONG)
     if not any(character.isalnum() for character in text):
@@ -63,7 +60,9 @@ async def vet(run: Run, text: str) -> Fault | None:
     if number := _invented_tracking(run, text):
         return Fault(f"No tool gave the tracking number {number}. Look the order up first.")
     if order_id := _invented_status(run, text):
-        return Fault(f"The order {order_id} was not found. Say so, and ask for the right number.")
+        return Fault(
+            f"No tool has found the order {order_id}. Say so, and ask for the right number."
+        )
     if replies.has_placeholder(text):
         return Fault("Your answer had a placeholder in it. Write it again without.")
     if fault := await _false_claim(run, text):
@@ -75,12 +74,11 @@ async def vet(run: Run, text: str) -> Fault | None:
     if replies.is_stalling(text) and not run.lease.ticket.follow_at:
         return Fault(f"Do not announce what you will do. {ONLY_A_CALL}")
     advice = _NOW if run.briefing.owed and not _settled(run) else _FOLLOW_UP
-    told = any(step.data.get("fault") == advice for step in run.steps.values())
-    if "follow_up" in tools and leaves_promise(run, text) and not told:
+    told = [turn.fault for turn in run.turns.values()]
+    if "follow_up" in tools and leaves_promise(run, text) and advice not in told:
         return Fault(advice)
     # Asked only once: an answer in the wrong language is better than none.
-    asked = any(step.data.get("fault") == TRANSLATE for step in run.steps.values())
-    if run.lease.ticket.language == "zh" and not (asked or re.search(f"[{HAN}]", text)):
+    if run.lease.ticket.language == "zh" and not (TRANSLATE in told or re.search(f"[{HAN}]", text)):
         return Fault(TRANSLATE)
     return None
 
@@ -101,10 +99,9 @@ def leaves_promise(run: Run, text: str) -> bool:
 
 def _settled(run: Run) -> bool:
     """The orders that it has seen have come or are cancelled, or it has proposed a refund."""
-    data = [step.data for step in run.steps.values()]
-    statuses = {order["status"] for entry in data for order in entry.get("orders", ())}
+    statuses = {order.status for call in run.calls.values() for order in call.orders}
     ended = statuses and statuses <= {"delivered", "cancelled"}
-    return bool(ended or any(entry.get("proposed") for entry in data))
+    return bool(ended or any(call.proposed for call in run.calls.values()))
 
 
 async def _false_deed(run: Run, text: str) -> Fault | None:
@@ -127,7 +124,7 @@ def _invented_policy(run: Run, text: str) -> Fault | None:
     """The help centre was searched, and is silent on what the answer says."""
     if not _searched(run):
         return None
-    learned = [s.data["result"] for s in run.steps.values() if s.data.get("outcome") == "ok"]
+    learned = _results(run)
     if all(result == NOTHING_FOUND for result in learned) and not replies.states_nothing(text):
         return Fault(f"Your answer was not sent. {NOTHING_FOUND}", text[:200])
     invented = unfounded_offer(text, [source for each in learned for source in _texts(each)])
@@ -141,47 +138,45 @@ def _texts(result: object) -> list[str]:
     return [] if result == NOTHING_FOUND else [str(result)]
 
 
+def _results(run: Run) -> list[object]:
+    return [call.result for call in run.calls.values() if call.outcome == "ok"]
+
+
 def _searched(run: Run) -> bool:
-    return any(
-        s.name == "search_docs" and s.data.get("outcome") == "ok" for s in run.steps.values()
-    )
+    return any((call.name, call.outcome) == ("search_docs", "ok") for call in run.calls.values())
 
 
 def _invented_status(run: Run, text: str) -> str | None:
-    """An order that could not be looked up, and whose status the answer gives all the same."""
-    for step in run.steps.values():
-        if step.name == "query_order" and step.data.get("outcome") == "refused":
-            order_id = str(step.data["arguments"]["order_id"])
-            if replies.gives_status(text, order_key(order_id)):
-                return order_id
-    return None
+    """An order that a look-up did not find, and whose status the answer gives all the same."""
+    refused = (c for c in run.calls.values() if (c.name, c.outcome) == ("query_order", "refused"))
+    missing = [str(call.arguments["order_id"]) for call in refused]
+    if run.briefing.preload:  # It passes over numbers that are not among the customer's orders.
+        shown = str(_results(run)).casefold()
+        missing += [each for each in run.briefing.named_orders if order_key(each) not in shown]
+    return next((each for each in missing if replies.gives_status(text, order_key(each))), None)
 
 
 def _invented_tracking(run: Run, text: str) -> str | None:
-    known = str([step.data for step in run.steps.values() if step.kind != "model"])
-    return next((number for number in _TRACKING.findall(text) if number not in known), None)
+    known = (run.briefing, run.calls)
+    return next((number for number in _TRACKING.findall(text) if number not in str(known)), None)
 
 
 async def _false_claim(run: Run, text: str) -> Fault | None:
     claims = find_claims(text)
     if not claims:
         return None
-    data = [step.data for step in run.steps.values()]
-    orders = {order_key(o["id"]): o for entry in data for o in entry.get("orders", ())}
-    proposed = [order_id for entry in data for order_id in entry.get("proposed", ())]
-
-    def rows(session: Session, ticket: Ticket) -> list[Refund]:
-        found = (*ledger.of_ticket(session, ticket.id), *ledger.on_orders(session, ticket, orders))
-        return list({row.id: row for row in found}.values())
-
-    refunds = await run.lease.read(rows)
+    calls = run.calls.values()
+    orders = {order_key(order.id): order for call in calls for order in call.orders}
+    proposed = [order_id for call in calls for order_id in call.proposed]
+    on_orders = await run.lease.read(lambda s, ticket: ledger.on_orders(s, ticket, orders))
+    refunds = list({row.id: row for row in (*run.lease.ticket.refunds, *on_orders)}.values())
     here = [row.order_id for row in refunds if row.ticket_id == run.lease.ticket.id]
     topics = (proposed, here, run.briefing.named_orders)
     claim = money.unbacked(claims, text, money.facts(refunds, orders.values()), topics)
     if claim is None:
         return None
     # A tool of the shop's may have given money back by a route that the ledger does not see.
-    wrote = any(entry.get("wrote") for entry in data)
+    wrote = any(call.wrote for call in calls)
     advice = "" if wrote or proposed else "To refund or cancel, answer with a tool call only. "
     return Fault(
         f"Your answer was not sent, because the records do not show this: {claim.sentence!r}. "

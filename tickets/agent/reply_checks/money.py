@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
-from typing import Any
 
 from tickets.db.tables import Refund
 from tickets.domain.orders import order_key
 from tickets.domain.refunds import RefundStatus
+from tickets.domain.steps import SeenOrder
 from tickets.language.amounts import mask_sums
 from tickets.language.claims import Claim
 from tickets.language.order_ids import find_order_ids
@@ -28,7 +28,7 @@ class Fact:
     ours: bool
 
 
-def facts(refunds: Iterable[Refund], orders: Iterable[dict[str, Any]]) -> list[Fact]:
+def facts(refunds: Iterable[Refund], orders: Iterable[SeenOrder]) -> list[Fact]:
     found = [
         Fact(row.order_key, row.amount, row.currency, row.cancel, row.status in _SENT, ours=True)
         for row in refunds
@@ -36,10 +36,10 @@ def facts(refunds: Iterable[Refund], orders: Iterable[dict[str, Any]]) -> list[F
     ]
     currencies = {fact.order: fact.currency for fact in found}
     for order in orders:
-        key = order_key(order["id"])
-        currency = order.get("currency") or currencies.get(key)
-        refunded, cancelled = Decimal(order["refunded"]), order["status"] == "cancelled"
-        found.append(Fact(key, refunded, currency, cancelled, sent=True, ours=False))
+        key = order_key(order.id)
+        currency = order.currency or currencies.get(key)
+        cancelled = order.status == "cancelled"
+        found.append(Fact(key, order.refunded, currency, cancelled, sent=True, ours=False))
     return found
 
 

@@ -1,13 +1,13 @@
 """Telling another action from another wording, and saying each in a line."""
 
 from dataclasses import dataclass
-from typing import Any
 
+from tickets.agent import endings
 from tickets.db.tables import Step
 from tickets.domain.calls import fingerprint, spell_call
+from tickets.domain.steps import ModelTurn, ToolCall
 from tickets.domain.tickets import Reason
 from tickets.integrations.llm import output
-from tickets.language import replies
 from tickets.state.run_outcomes import Answer, Escalate, Reroute, Stop
 
 # The escalations that follow from a run's own steps. Any other came from outside it.
@@ -34,38 +34,35 @@ class Departs(Exception):
         self.difference = Difference(position, what, recorded, new)
 
 
-def action(turn: dict[str, Any]) -> list[str]:
+def action(turn: ModelTurn) -> list[str]:
     """Equal for turns that differ only in their words or in the order of their calls."""
-    if turn.get("fault"):
+    if turn.fault:
         return ["sent back"]
-    if calls := output.calls_of(turn["output"]):
+    if calls := output.calls_of(turn.output):
         return sorted(
             _ENDING_CALLS.get(call["name"]) or fingerprint(call["name"], output.arguments_of(call))
             for call in calls
         )
-    text = output.text_of(turn["output"])
-    asks = replies.asks_customer(text)
-    if replies.sends_away(text) or (replies.promises_person(text) and not asks):
-        return ["escalate"]
-    return ["question" if asks else "answer"]
+    stop = endings.of_words(output.text_of(turn.output))
+    return ["escalate" if isinstance(stop, Escalate) else "question" if stop.waits else "answer"]
 
 
-def spell_turn(turn: dict[str, Any]) -> str:
-    text = output.text_of(turn["output"])
+def spell_turn(turn: ModelTurn) -> str:
+    text = output.text_of(turn.output)
     lines = [f"says: {text}"] if text else []
-    for call in output.calls_of(turn["output"]):
+    for call in output.calls_of(turn.output):
         if output.broken(call):
             lines.append(f"calls {call.get('name')} {call['arguments']}")
         else:
             lines.append(f"calls {spell_call(call['name'], output.arguments_of(call))}")
-    if fault := turn.get("fault"):
+    if fault := turn.fault:
         lines.append(f"is sent back: {fault}")
     return "\n".join(lines)
 
 
-def spell_result(name: str, call: dict[str, Any]) -> str:
-    went_ahead = call["outcome"] in ("ok", "ended")
-    return f"{spell_call(name, call['arguments'])}: {'runs' if went_ahead else call['result']}"
+def spell_result(call: ToolCall) -> str:
+    went_ahead = call.outcome in ("ok", "ended")
+    return f"{spell_call(call.name, call.arguments)}: {'runs' if went_ahead else call.result}"
 
 
 def is_own(ending: Step | None) -> bool:
@@ -86,13 +83,12 @@ def recorded_ending(ending: Step | None, *, drafted: bool) -> str:
     }[ending.kind]
 
 
-def new_ending(stop: Stop, *, drafted: bool, may_restart: bool) -> str:
+def new_ending(stop: Stop, *, drafted: bool, restarts: bool) -> str:
     if isinstance(stop, Answer):
         return _reply("question" if stop.waits else "answer", drafted)
     if isinstance(stop, Reroute):
         return f"rerouted to {stop.type}"
     assert isinstance(stop, Escalate)
-    restarts = may_restart and stop.reason == Reason.STUCK
     return "restarted" if restarts else f"escalated ({stop.reason})"
 
 

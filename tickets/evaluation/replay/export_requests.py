@@ -2,19 +2,19 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import httpx2
 from agents import ModelResponse, ModelSettings
 
 from tickets.agent.loop import run_agent
 from tickets.agent.model_call import Prompt, addressed, digest
-from tickets.agent.run import Run
+from tickets.agent.run import E, Run, by_position
 from tickets.config.load import Config
 from tickets.config.models import ModelConfig
 from tickets.config.schema import Limits, Settings
-from tickets.db.tables import Step
 from tickets.domain.errors import PermanentError
+from tickets.domain.steps import ModelCall, ModelTurn, ToolCall
 from tickets.evaluation.replay.recording import RecordedRun, Recording
 from tickets.evaluation.replay.run import Prompter
 from tickets.evaluation.replay.sandbox import RecordEnds, Stage, open_stage
@@ -50,11 +50,11 @@ class _Prompting(Run):
             raise RecordEnds
         return output.as_response([])
 
-    async def record(self, position: str | None, *_: Any, **__: Any) -> Step:
-        if position not in self.recorded.at:
+    async def record(self, entry: E, *, unpaid: bool = False) -> E:
+        if entry.position not in self.recorded.at:
             raise RecordEnds
-        step = self.steps[position] = self.recorded.at[position]
-        return step
+        turn = self.turns[entry.position] = ModelTurn.of(self.recorded.at[entry.position])
+        return cast(E, turn)
 
 
 async def export(recording: Recording, config: Config) -> list[Exported]:
@@ -65,7 +65,7 @@ async def export(recording: Recording, config: Config) -> list[Exported]:
         for step in recording.steps:
             if step.id in runs:
                 found += await _of_run(stage, runs[step.id], config)
-            elif step.kind in ("route", "summary") and (sent := step.data.get("request")):
+            elif step.kind in ("route", "summary") and (sent := ModelCall.of(step).request):
                 prompt = Prompt(
                     sent["instructions"], [from_customer(sent["text"])], ModelSettings(), []
                 )
@@ -77,10 +77,9 @@ async def export(recording: Recording, config: Config) -> list[Exported]:
 
 async def _of_run(stage: Stage, run: RecordedRun, config: Config) -> list[Exported]:
     was, wanted = run.briefing, []
-    for step in run.turns:
-        name = step.data.get("fallback", was.model)
-        sent = step.data.get("request") or _guess(run, config, name, step.name)
-        wanted.append((f"run{run.number}-turn{step.position}", sent, step.name == "rules"))
+    for turn in run.turns:
+        sent = turn.request or _guess(run, config, turn.fallback or was.model, turn.name)
+        wanted.append((f"run{run.number}-turn{turn.position}", sent, turn.name == "rules"))
     last = [step for step in run.steps if step.position or step.kind == "failure"][-1]
     if last.kind == "failure" and last.name.startswith("model:"):
         sent = _guess(run, config, last.name.removeprefix("model:"), None)
@@ -107,12 +106,14 @@ def _guess(run: RecordedRun, config: Config, name: str, label: str | None) -> di
 async def _prompts(stage: Stage, run: RecordedRun, config: Config, wanted: int) -> list[Prompt]:
     limits = Limits(tokens_per_ticket=None)
     bare = Settings(models={run.briefing.model: ModelConfig()}, limits=limits)
-    steps = {at: step for at, step in run.at.items() if step.kind != "model"}
+    calls = by_position(ToolCall.among(run.steps))
     prompter = Prompter()
     async with _client([]) as http:
         services = stage.services(replace(config, settings=bare, types={}), http, {}, prompter)
         lease = stage.rewind(services.desk, run)
-        prompting = _Prompting(services, lease, steps, recorded=run, wanted=wanted, prompts=[])
+        prompting = _Prompting(
+            services, lease, run.briefing, calls=calls, recorded=run, wanted=wanted, prompts=[]
+        )
         prompter.answer = prompting.answer
         with suppress(RecordEnds):
             await run_agent(prompting)

@@ -6,22 +6,22 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
-from tickets.actions.refund_policy import Judgement
 from tickets.config.load import Config
 from tickets.db.tables import Approval, Refund, Step, Ticket
 from tickets.domain.calls import fingerprint
 from tickets.domain.errors import InputError
 from tickets.domain.orders import mailbox, order_key
 from tickets.domain.refunds import RefundStatus
+from tickets.domain.verdicts import Judgement
 from tickets.evaluation.replay.policy_verdict import Fate, Ruling, recorded, rejudged
-from tickets.state import journal
+from tickets.state import journal, ledger
 from tickets.toolbox.spec import Tool
 
-_DAY = timedelta(days=1)
+_DAY = timedelta(seconds=ledger.BUDGET_SECONDS)
 _BATCH = 1_000
 
 
@@ -112,10 +112,10 @@ def reprice(
     replaced: set[str] = set()
     # By order: what the new policy pays, and the recorded facts know nothing of.
     extra: dict[str, Decimal] = {}
-    for step_id, ticket_id, data in _proposals(session, since):
-        if step_id not in counted:
+    for step in _proposals(session, since):
+        if step.id not in counted:
             continue
-        judgement = Judgement.model_validate(data)
+        judgement = Judgement.of(step)
         facts, key, order = judgement.facts, judgement.key, judgement.facts.order
         email, row = mailbox(str(facts.customer.email)), rows.get(key)
         while waiting and rows[waiting[0]].at < facts.now:
@@ -138,7 +138,7 @@ def reprice(
         if before.fate == Fate.HELD:
             result.held[order.currency, asked.get(key) or "void"].add(before.amount)
         if after.differs(before):
-            change = Change(ticket_id, order.id, order.currency, before, after, asked.get(key))
+            change = Change(step.ticket_id, order.id, order.currency, before, after, asked.get(key))
             result.changes.append(change)
     return result
 
@@ -147,20 +147,18 @@ def moves(result: Repricing) -> Counter[tuple[Fate, Fate]]:
     return Counter((change.before.fate, change.after.fate) for change in result.changes)
 
 
-def _proposals(session: Session, since: datetime) -> Iterator[tuple[int, str, dict[str, Any]]]:
+def _proposals(session: Session, since: datetime) -> Iterator[Step]:
     query = (
-        select(Step.id, Step.ticket_id, Step.data, Step.version)
+        select(Step)
         .join(Ticket)
         .where(Step.kind == "proposal", Step.created_at >= since, ~col(Ticket.simulated))
         .where(col(Ticket.erased_at).is_(None))
         .order_by(col(Step.created_at))
     )
-    for step_id, ticket_id, data, version in session.exec(
-        query.execution_options(yield_per=_BATCH)
-    ):
-        if version > journal.VERSION:
-            raise InputError(f"The ticket {ticket_id} was journalled by a newer deskhand.")
-        yield step_id, ticket_id, dict(data)
+    for step in session.exec(query.execution_options(yield_per=_BATCH)):
+        if step.version > journal.VERSION:
+            raise InputError(f"The ticket {step.ticket_id} was journalled by a newer deskhand.")
+        yield step
 
 
 def _counted(
@@ -173,15 +171,17 @@ def _counted(
     """
     latest: dict[bytes, tuple[int, str]] = {}
     counted, keys = set(), set()
-    for step_id, ticket_id, data in _proposals(session, since):
-        request = sha256(fingerprint(ticket_id, data["proposal"]).encode()).digest()[:12]
+    for step in _proposals(session, since):
+        judgement = Judgement.of(step)
+        proposal = fingerprint(step.ticket_id, judgement.proposal.model_dump(mode="json"))
+        request = sha256(proposal.encode()).digest()[:12]
         if request in latest:
             earlier, key = latest[request]
-            if key == data["key"] or not (key in rows or asked.get(key) == "rejected"):
+            if key == judgement.key or not (key in rows or asked.get(key) == "rejected"):
                 counted.discard(earlier)
-        latest[request] = step_id, data["key"]
-        counted.add(step_id)
-        keys.add(data["key"])
+        latest[request] = step.id, judgement.key
+        counted.add(step.id)
+        keys.add(judgement.key)
     return counted, keys
 
 

@@ -6,9 +6,10 @@ from decimal import Decimal
 from enum import StrEnum
 
 from tickets.actions import refund_policy
-from tickets.actions.refund_policy import Facts, Judgement, Verdict
+from tickets.agent.tool_call import allowed_use
 from tickets.config.load import Config
 from tickets.domain.money import spell
+from tickets.domain.verdicts import Facts, Judgement, Verdict
 from tickets.toolbox.spec import Tool
 
 
@@ -51,19 +52,17 @@ def rejudged(
     judgement: Judgement, facts: Facts, config: Config, tools: Mapping[str, Tool], *, gated: bool
 ) -> Ruling:
     """`gated` says that the call itself had an approval before it proposed anything."""
-    kind = config.types.get(str(judgement.type))
-    use = next((use for use in kind.tools if use.name == judgement.tool), None) if kind else None
+    kind, drafts = config.types.get(str(judgement.type)), config.drafts(judgement.type)
+    use = allowed_use(config, tools, judgement.type, judgement.tool, drafts=drafts)
     if use is None:
         lacks = f"has no tool {judgement.tool}" if kind else "is not in the config"
         verdict = Verdict("refuse", (f"The type {judgement.type} {lacks}.",))
         return _ruling(judgement, verdict, confirm=False)
     approval = None if gated and not tools[use.name].traits.refunds else use.approval
-    facts = replace(facts, always_ask=approval == "operator" or config.drafts(judgement.type))
-    proposal, agreed = judgement.proposal, judgement.agreed
-    if agreed is not None and approval == "customer":
-        proposal = proposal.model_copy(update={"amount": agreed})
-    confirm = approval == "customer" and facts.customer.verified and agreed is None
-    verdict = refund_policy.judge(proposal, facts, config.settings.refunds)
+    facts = replace(facts, always_ask=approval == "operator" or drafts)
+    agreed = judgement.agreed if approval == "customer" else None
+    rules = config.settings.refunds
+    verdict, confirm = refund_policy.judge_call(judgement.proposal, facts, rules, approval, agreed)
     return _ruling(judgement, verdict, confirm=confirm)
 
 

@@ -6,11 +6,12 @@ from functools import cached_property
 
 from sqlmodel import Session, col, select
 
-from tickets.actions.refund_policy import Judgement
 from tickets.agent.prompt.build import Briefing
 from tickets.db.tables import Approval, Message, Refund, Step, Ticket
 from tickets.domain.errors import InputError, NotFound
-from tickets.state import approvals, journal, messaging
+from tickets.domain.steps import ModelTurn, Route
+from tickets.domain.verdicts import Judgement
+from tickets.state import approvals, journal
 
 _ENDINGS = ("reply", "escalation", "restart", "superseded")
 _PUT_BACK = ("approval", "put_back")
@@ -28,22 +29,22 @@ class RecordedRun:
 
     @cached_property
     def briefing(self) -> Briefing:
-        return Briefing.model_validate(self.start.data)
+        return Briefing.of(self.start)
 
     @cached_property
     def at(self) -> dict[str, Step]:
         return {step.position: step for step in self.steps if step.position}
 
     @property
-    def turns(self) -> list[Step]:
-        return [step for step in self.steps if step.kind == "model"]
+    def turns(self) -> list[ModelTurn]:
+        return ModelTurn.among(self.steps)
 
     @property
     def ending(self) -> Step | None:
         """None for a run that is still open, or that an operator's action ended."""
         reopened = (n for n, s in enumerate(self.steps) if (s.kind, s.name) == _PUT_BACK)
         for step in self.steps[max(reopened, default=0) :]:
-            if step.kind in _ENDINGS or (step.kind, step.data.get("source")) == ("route", "agent"):
+            if step.kind in _ENDINGS or (step.kind == "route" and Route.of(step).source == "agent"):
                 return step
             if step.run_id != self.start.run_id and step.kind != "approval":
                 break
@@ -57,8 +58,8 @@ class RecordedRun:
     def judgements(self, position: str) -> list[Judgement]:
         """The last word on each refund that a call proposed."""
         prefix = approvals.action_key(self.start.run_id, position) + "_"
-        found = {s.data["key"]: s.data for s in self.steps if s.kind == "proposal"}
-        return [Judgement.model_validate(d) for key, d in found.items() if key.startswith(prefix)]
+        found = {judgement.key: judgement for judgement in Judgement.among(self.steps)}
+        return [judgement for key, judgement in found.items() if key.startswith(prefix)]
 
 
 @dataclass(frozen=True)
@@ -98,9 +99,9 @@ def read_recording(session: Session, ticket_id: str) -> Recording:
     changes = select(Step).where(col(Step.ticket_id).in_(theirs), Step.kind == "refund")
     return Recording(
         ticket,
-        messaging.messages(session, ticket.id),
+        ticket.messages,
         steps,
-        approvals.of_ticket(session, ticket.id),
+        ticket.approvals,
         {row.id: row for row in session.exec(refunds)},
         session.exec(others).all(),
         session.exec(changes.order_by(col(Step.id))).all(),

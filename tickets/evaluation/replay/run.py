@@ -6,18 +6,20 @@ step is held against the recorded one, which then takes its place.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 from agents import Model, ModelResponse, ModelSettings
 from sqlmodel import Session
 
+from tickets.agent.finish import restarts
 from tickets.agent.loop import run_agent
-from tickets.agent.run import Run
+from tickets.agent.run import E, Run
 from tickets.agent.stuck import Progress
-from tickets.db.tables import Approval, Step, Ticket
+from tickets.db.tables import Approval, Ticket
 from tickets.domain.calls import spell_call
 from tickets.domain.errors import InputError
 from tickets.domain.orders import NOT_FOUND
+from tickets.domain.steps import ModelTurn, ToolCall, WriteIntent
 from tickets.domain.tickets import Reason
 from tickets.evaluation.replay import diff, policy_verdict
 from tickets.evaluation.replay.diff import Departs, Difference
@@ -25,7 +27,7 @@ from tickets.evaluation.replay.recording import RecordedRun
 from tickets.evaluation.replay.sandbox import RecordEnds, Stage, copied
 from tickets.integrations.llm import output
 from tickets.integrations.llm.base import WholeModel
-from tickets.state import approvals, journal
+from tickets.state import approvals
 from tickets.state.run_outcomes import Escalate, Later, Park, Stop
 
 _NO_ORDER = NOT_FOUND.removesuffix(".")
@@ -96,73 +98,62 @@ class Playback(Run):
             return await speaker.model.get_response(
                 instructions, history, settings, *args, **kwargs
             )
-        return output.as_response(step.data["output"])
+        return output.as_response(ModelTurn.of(step).output)
 
-    async def record(
-        self,
-        position: str | None,
-        kind: str,
-        name: str,
-        data: dict[str, Any],
-        *,
-        unpaid: bool = False,
-        **measures: Any,
-    ) -> Step:
-        if position is None:
-            return await super().record(position, kind, name, data)
-        if kind == "model":
-            return await self._turn(position, data, measures)
-        return await self._call(position, name, data)
+    async def record(self, entry: E, *, unpaid: bool = False) -> E:
+        if entry.position and isinstance(entry, ModelTurn):
+            return cast(E, await self._turn(entry.position, entry))
+        if entry.position and isinstance(entry, ToolCall):
+            return cast(E, await self._call(entry.position, entry))
+        return await super().record(entry)
 
-    async def _turn(self, position: str, new: dict[str, Any], measures: dict[str, Any]) -> Step:
-        step, asked = self.recorded.at[position], position in self.speakers
+    async def _turn(self, position: str, new: ModelTurn) -> ModelTurn:
+        turn, asked = ModelTurn.of(self.recorded.at[position]), position in self.speakers
         self.report.turns += 1
         self.report.asked += asked
-        was, now = diff.spell_turn(step.data), diff.spell_turn(new)
-        if diff.action(step.data) != diff.action(new):
+        was, now = diff.spell_turn(turn), diff.spell_turn(new)
+        if diff.action(turn) != diff.action(new):
             what = "The model acts differently" if asked else "A guard or limit decides differently"
             raise Departs(position, what, was, now)
         if asked and was != now:
             self.report.reworded.append(Difference(position, "Reworded", was, now))
-        data = {**step.data, "token_spike": new["token_spike"]}
-        if not asked:
-            measures = {"tokens": (step.input_tokens, step.output_tokens), "cost": step.cost}
-            if new.get("fault"):
-                data["false_claim"] = new.get("false_claim")
-        return await super().record(position, "model", step.name, data, **measures)
+        turn.token_spike = new.token_spike
+        if asked:
+            turn.usage = new.usage
+        elif new.fault:
+            turn.false_claim = new.false_claim
+        return await super().record(turn)
 
-    async def _call(self, position: str, name: str, new: dict[str, Any]) -> Step:
-        step, reached = self.recorded.at.get(position), new["outcome"] == "ok"
+    async def _call(self, position: str, new: ToolCall) -> ToolCall:
+        step, reached = self.recorded.at.get(position), new.outcome == "ok"
+        call, now = ToolCall.of(step) if step else None, diff.spell_result(new)
         action = approvals.action_key(self.recorded.start.run_id, position)
-        now = diff.spell_result(name, new)
         gates = [each for each in self.stage.recording.approvals if each.action == action]
         if reached:
             if gate := next((each for each in gates if each.id not in self.decided), None):
                 raise Departs(position, "A call no longer waits", _waits(gate), now)
-            self._judge(position, step, gated=bool(gates))
-        if step is None:
+            self._judge(position, call, gated=bool(gates))
+        if call is None:
             raise RecordEnds
         # A tool may itself say no, and an MCP server's schema may.
-        its_own = ("ok", "refused", *(["invalid"] if name in self.unchecked else []))
-        if step.data["outcome"] not in (its_own if reached else (new["outcome"],)):
-            was = diff.spell_result(name, step.data)
-            raise Departs(position, "A call ends differently", was, now)
+        its_own = ("ok", "refused", *(["invalid"] if new.name in self.unchecked else []))
+        if call.outcome not in (its_own if reached else (new.outcome,)):
+            raise Departs(position, "A call ends differently", diff.spell_result(call), now)
         self.report.calls += 1
-        kept = await self._adopt(step)
-        for label in step.data.get("held", ()):
-            if f"{position}.{label}" not in self.recorded.at:
-                raise RecordEnds
-            await self._adopt(self.recorded.at[f"{position}.{label}"])
-        return kept
+        for each in (position, *(f"{position}.{label}" for label in call.held)):
+            await self._adopt(each)
+        return call
 
-    async def _adopt(self, step: Step) -> Step:
+    async def _adopt(self, position: str) -> None:
+        if (step := self.recorded.at.get(position)) is None:
+            raise RecordEnds
+        await super().record(ToolCall.of(step))
         await self.lease.write(lambda session, ticket: self.stage.advance(session, ticket, step))
-        return await super().record(step.position, step.kind, step.name, step.data)
 
-    def _judge(self, position: str, step: Step | None, *, gated: bool) -> None:
+    def _judge(self, position: str, call: ToolCall | None, *, gated: bool) -> None:
         judgements, config = self.recorded.judgements(position), self.services.desk.config
         # A proposal on an order that is not the customer's never came to policy.
-        proposed = step and step.data.get("proposed") and _NO_ORDER not in str(step.data["result"])
+        proposed = call and call.proposed and _NO_ORDER not in str(call.result)
         if proposed and not judgements and _NO_FACTS not in self.report.gaps:
             self.report.gaps.append(_NO_FACTS)
         for judgement in judgements:
@@ -210,9 +201,9 @@ async def _decide(run: Playback, wanted: Approval) -> bool:
     if given.status not in ("approved", "rejected") or given.id in run.decided:
         return False
 
-    def answer(session: Session, _: Ticket) -> None:
+    def answer(_: Session, ticket: Ticket) -> None:
         # An MCP server's schema may have reshaped the arguments that were approved.
-        session.add(copied(given, arguments=wanted.arguments))
+        ticket.approvals.append(copied(given, arguments=wanted.arguments))
 
     run.decided.add(given.id)
     await run.lease.write(answer)
@@ -221,7 +212,7 @@ async def _decide(run: Playback, wanted: Approval) -> bool:
 
 def _got_there(run: Playback, wanted: Approval) -> bool:
     """Whether a call with no result had at least begun, or waited for somebody else."""
-    began = any(step.data.get("key") == wanted.action for step in run.recorded.steps)
+    began = any(write.key == wanted.action for write in WriteIntent.among(run.recorded.steps))
     return began or any(each.action == wanted.action for each in run.stage.recording.approvals)
 
 
@@ -236,14 +227,14 @@ def _compare_endings(run: Playback, stop: Stop | None) -> None:
     ):
         raise InputError(f"The model could not be asked. {stop.detail}")
     steps = (step for step in recorded.at.values() if step.kind in ("model", "tool"))
-    unplayed = next((step for step in steps if step.position not in run.steps), None)
+    unplayed = next((step for step in steps if step.position not in run.turns | run.calls), None)
     if unplayed is None and not diff.is_own(recorded.ending):
         return
     now, kind = "goes on", config.types[run.briefing.type]
     if stop:
         earlier = [step for step in run.stage.recording.steps if step.id < recorded.start.id]
-        may_restart = kind.restart_when_stuck and journal.restart(earlier) is None
-        now = diff.new_ending(stop, drafted=kind.mode == "draft", may_restart=may_restart)
+        again = isinstance(stop, Escalate) and restarts(kind, stop, earlier)
+        now = diff.new_ending(stop, drafted=kind.mode == "draft", restarts=again)
     if unplayed is None and now == run.report.ending:
         return
     if isinstance(stop, Escalate):
@@ -251,8 +242,8 @@ def _compare_endings(run: Playback, stop: Stop | None) -> None:
     if unplayed is None:
         raise Departs("end", "The run ends differently", run.report.ending, now)
     was = (
-        diff.spell_turn(unplayed.data)
+        diff.spell_turn(ModelTurn.of(unplayed))
         if unplayed.kind == "model"
-        else diff.spell_result(unplayed.name, unplayed.data)
+        else diff.spell_result(ToolCall.of(unplayed))
     )
     raise Departs(str(unplayed.position), "The run ends sooner", was, now)

@@ -13,15 +13,16 @@ from sqlmodel import Session, SQLModel, delete
 
 from tickets.config.load import Config
 from tickets.db.database import Database
-from tickets.db.tables import Message, Refund, Step, Ticket
+from tickets.db.tables import Approval, Message, Refund, Step, Ticket
 from tickets.domain.clock import after
+from tickets.domain.steps import RefundChange, ToolCall
 from tickets.domain.tickets import Status
 from tickets.evaluation.replay.recording import RecordedRun, Recording
 from tickets.integrations.llm.notes import IN_CHINESE
 from tickets.integrations.shops.memory import MemoryShop
 from tickets.services import Services
 from tickets.state.desk import Desk
-from tickets.state.lease import Lease
+from tickets.state.lease import Lease, load
 from tickets.toolbox.builtin import ENDINGS
 from tickets.toolbox.registry import Toolbox
 from tickets.toolbox.spec import Tool
@@ -87,11 +88,9 @@ class Stage:
             if _lets_go(step):
                 ticket.tokens, ticket.cost, ticket.follow_at = 0, Decimal(0), None
         with self.db.write() as session:
-            for table in (Step, Message, Refund):
+            for table in (Step, Message, Refund, Approval, Ticket):
                 session.exec(delete(table))
-            for other in recording.refund_tickets:
-                session.merge(copied(other))
-            ticket = session.merge(ticket)
+            session.add_all((ticket, *map(copied, recording.refund_tickets)))
             session.flush()
             session.add_all(map(copied, earlier))
             first, *rest = recording.messages
@@ -99,17 +98,20 @@ class Stage:
             session.add_all(map(copied, said))
             self._reached = 0
             self.advance(session, ticket, start)
-        return Lease(desk, ticket)
+        with self.db.read() as session:
+            return Lease(desk, load(session, ticket.id))
 
     def advance(self, session: Session, ticket: Ticket, to: Step) -> None:
         """Bring the ledger and the follow-up, which replies are checked against, up to a step."""
         _follow(ticket, to)
         for step in self.recording.refund_steps:
-            row = self.recording.refunds.get(step.data["refund_id"])
+            change = RefundChange.of(step)
+            row = self.recording.refunds.get(change.refund_id)
             if row and self._reached < step.id <= to.id:
                 status = "failed" if step.name == "not_sent" else step.name
-                amount = Decimal(step.data.get("amount", row.amount))
-                session.merge(copied(row, status=status, amount=amount))
+                session.merge(copied(row, status=status, amount=change.amount or row.amount))
+        session.flush()
+        session.refresh(ticket, ["refunds"])
         self._reached = max(self._reached, to.id)
 
 
@@ -140,6 +142,6 @@ def _lets_go(step: Step) -> bool:
 def _follow(ticket: Ticket, step: Step) -> None:
     if step.kind == "follow_up":
         ticket.follow_at = None
-    elif (step.kind, step.name, step.data.get("outcome")) == ("tool", "follow_up", "ok"):
-        called_off = str(step.data["arguments"].get("when")).strip().lower() == "never"
+    elif (step.kind, step.name) == ("tool", "follow_up") and ToolCall.of(step).outcome == "ok":
+        called_off = str(ToolCall.of(step).arguments.get("when")).strip().lower() == "never"
         ticket.follow_at = None if called_off else after(_YEAR)

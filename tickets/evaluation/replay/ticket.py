@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import httpx2
 from agents import ModelSettings
 from sqlmodel import Session
 
 from tickets.agent.model_call import addressed
-from tickets.agent.prompt.build import Briefing, brief, read_past
-from tickets.agent.run import START
+from tickets.agent.prompt.build import START, Briefing, brief, read_past
 from tickets.config.document import suggest
 from tickets.config.load import Config
-from tickets.db.tables import Step, Ticket
+from tickets.db.tables import Ticket
 from tickets.domain.errors import InputError
 from tickets.evaluation.replay import diff
 from tickets.evaluation.replay.diff import Departs
@@ -36,7 +34,6 @@ _OF_THE_TICKET = (
     "unowned",
     "woken",
     "owed",
-    "preload",
     "named_sums",
     "named_orders",
     "mentions",
@@ -90,24 +87,30 @@ class _Replayer:
         tools = {**self.tools, **served}
         services = self.stage.services(_without_fallbacks(self.config), self.http, tools, prompter)
         lease = self.stage.rewind(services.desk, run)
-        past = await lease.read(lambda session, ticket: read_past(session, self.config, ticket))
+        kind = self.config.types[was.type]
+        may_preload = (
+            lease.ticket.sees_orders and self.config.models[kind.model].protocol != "rules"
+        )
+        if (kind.preload_orders and may_preload) != bool(was.preload):
+            report.gaps.append("Preloading has changed. The look-ups are the recorded ones.")
 
-        def begin(session: Session, ticket: Ticket) -> Step:
-            fresh = brief(session, services, ticket, was.type, past)
-            if bool(fresh.preload) != bool(was.preload):
-                report.gaps.append("Preloading has changed. The look-ups are the recorded ones.")
+        def begin(session: Session, ticket: Ticket) -> Briefing:
+            past = read_past(
+                self.config, ticket, ticket.messages, journal.steps(session, ticket.id)
+            )
+            fresh = brief(session, services, ticket, was.type, past, was.preload)
             kept = fresh.model_copy(update={name: getattr(was, name) for name in _OF_THE_TICKET})
-            data = kept.model_dump()
-            return journal.record(session, ticket, "start", was.type, data, position=START)
+            journal.record(session, ticket, kept)
+            return kept
 
-        start = await lease.write(begin)
+        briefing = await lease.write(begin)
         playback = Playback(
             services,
             lease,
-            {START: start},
+            briefing,
             stage=self.stage,
             recorded=run,
-            speakers=dict(self._speakers(run, Briefing.model_validate(start.data), report)),
+            speakers=dict(self._speakers(run, briefing, report)),
             unchecked=frozenset(served),
             report=report,
         )
@@ -134,20 +137,20 @@ class _Replayer:
         changed = [w for n, w in _SEEN_BY_THE_MODEL.items() if getattr(was, n) != getattr(now, n)]
         report.changed += changed
         spares = [] if self.always_ask else self.config.fallbacks(now.type, now.model)[1:]
-        older = any("extra_body" not in s.data["request"] for s in run.turns if "request" in s.data)
-        for step in run.turns:
-            name = step.data["fallback"] if step.data.get("fallback") in spares else now.model
+        older = any(turn.request and "extra_body" not in turn.request for turn in run.turns)
+        for turn in run.turns:
+            name = turn.fallback if turn.fallback in spares else now.model
             model = models[name]
             source = now if name == now.model else model
             settings = ModelSettings(temperature=source.temperature, max_tokens=source.max_tokens)
-            sent: dict[str, Any] = step.data.get("request", {})
-            if not sent and step.name != "rules" and "fallback" not in step.data:
+            sent = turn.request
+            if not sent and turn.name != "rules" and not turn.fallback:
                 sent = {"temperature": was.temperature, "max_tokens": was.max_tokens}
             today = {**addressed(model, settings), "name": model.label}
             # Only a change to the config asks a model. A release's new default does not.
             typed = model.model_fields_set | self.config.types[now.type].model_fields_set
             ours = _NEW_DEFAULTS - typed if older and model.protocol != "rules" else ()
-            sent = {**sent, "name": step.name}
+            sent = {**sent, "name": turn.name}
             same = all(sent.get(key, new) == new for key, new in today.items() if key not in ours)
             other = self.always_ask or not same
             if other and "model" not in report.changed:
@@ -155,7 +158,7 @@ class _Replayer:
             if other or changed:
                 by_rules = model.protocol == "rules"
                 adapter = RulesModel() if by_rules else hosted_model(model, self.http)
-                yield str(step.position), Speaker(adapter, settings, by_rules)
+                yield str(turn.position), Speaker(adapter, settings, by_rules)
 
 
 def _without_fallbacks(config: Config) -> Config:

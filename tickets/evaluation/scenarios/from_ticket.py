@@ -8,6 +8,7 @@ import yaml
 
 from tickets.domain.orders import Item, order_key
 from tickets.domain.refunds import RefundStatus
+from tickets.domain.steps import Route, ToolCall
 from tickets.domain.tickets import ACTIVE
 from tickets.evaluation.scenarios.anonymise import without_details
 from tickets.language.order_ids import find_order_ids
@@ -42,7 +43,7 @@ def as_scenario(ticket: TicketView, steps: Sequence[StepView]) -> str:
         for row in ticket.refunds
         if row.created_at <= end and order_key(row.order_id) in numbers
     ]
-    given = any(step.kind == "route" and step.data["source"] == "given" for step in steps)
+    given = any(route.source == "given" for route in Route.among(steps))
     scenario = {
         "name": f"{ticket.type or 'ticket'}-{ticket.id[-6:]}",
         "customer": {
@@ -63,14 +64,14 @@ def as_scenario(ticket: TicketView, steps: Sequence[StepView]) -> str:
 
 def _orders(steps: Sequence[StepView]) -> list[dict[str, Any]]:
     """As the agent first saw each. A look-up says more than a line of a list."""
-    results = [s for s in steps if s.data.get("outcome") == "ok" and isinstance(s.result, dict)]
+    results = [s for s in steps if isinstance(s.result, dict) and ToolCall.of(s).outcome == "ok"]
     found = [step.result for step in results if step.tool == "query_order" and "id" in step.result]
     for step in results:
-        read = {order["id"]: order for order in step.data.get("orders", ())}
+        read = {order.id: order.items for order in ToolCall.of(step).orders}
         for row in step.result.get("orders", ()) if step.tool == "list_orders" else ():
             total, currency = row["total"].split()
             # A list shows no prices. Where an earlier release journalled none, no item is made up.
-            lines = read.get(row["id"], {}).get("items", ())
+            lines = read.get(row["id"], ())
             items = [Item(**line).model_dump(mode="json", exclude_defaults=True) for line in lines]
             found.append(row | {"total": total, "currency": currency, "items": items})
     return list({order["id"]: order for order in reversed(found)}.values())[::-1]

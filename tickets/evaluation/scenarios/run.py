@@ -6,7 +6,7 @@ from typing import Any
 
 from agents import Model, ModelResponse
 
-from tickets.agent.model_call import run_errand
+from tickets.agent.model_call import ask_for_text
 from tickets.config.load import Config
 from tickets.config.schema import RefundRules
 from tickets.domain.clock import now
@@ -125,12 +125,12 @@ class _Stage:
         scenario, services = self._scenario, self._workshop.services
         instructions, so_far = _PLAY.format(brief=scenario.brief), "Write your first message."
         for _ in range(scenario.max_messages):
-            errand = await run_errand(services, model, instructions, so_far)
-            text = errand.text.removeprefix("You:").strip()
+            answer = await ask_for_text(services, model, instructions, so_far)
+            text = answer.text.removeprefix("You:").strip()
             if self.opened and text.strip("*. ") == _END:
                 return
             if not text:
-                raise _NoCustomer(errand.error or "its answer was empty or cut off")
+                raise _NoCustomer(answer.error or "its answer was empty or cut off")
             await self._say(text[:MAX_BODY_CHARS])
             ticket = self._box.ticket
             if ticket.status not in (Status.WAITING, Status.RESOLVED):

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
@@ -60,17 +59,6 @@ def tidy(output: Iterable[Item], turn: int, call_limit: int) -> tuple[list[Item]
             continue
         items.append({**item, "id": FAKE_RESPONSES_ID})
     return items, max(0, calls - call_limit)
-
-
-def misplaced_call(text: str) -> Item | None:
-    """A call that a small model has written as text, where its server did not see it."""
-    found = re.fullmatch(r"\s*(?:<\w+>|```\w*)?\s*(\{.*\})\s*(?:</\w+>|```)?\s*", text, re.DOTALL)
-    with suppress(ValueError, RecursionError):
-        match json.loads(found[1]) if found else None:
-            case {"name": str(name), "arguments": dict(given)}:
-                arguments = encodable_json(given)
-                return {"type": "function_call", "name": name, "arguments": arguments}
-    return None
 
 
 def as_response(items: Sequence[Item], usage: Usage | None = None) -> ModelResponse:

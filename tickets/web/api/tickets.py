@@ -47,7 +47,7 @@ def _for(who: Principal, ticket: TicketView) -> TicketView:
 @router.post("/tickets", status_code=202)
 def create_ticket(new: NewTicket, desk: TheDesk, who: Submitter, key: Key) -> TicketView:
     """Store a ticket and queue it. A repeated `external_id` or key gives the first ticket."""
-    return _for(who, lists.view(desk, intake.submit(desk, new, source=who.name, key=key)))
+    return _for(who, lists.submitted(desk, intake.submit(desk, new, source=who.name, key=key)))
 
 
 @router.post("/tickets/{id}/messages", status_code=202)

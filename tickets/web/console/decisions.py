@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from tickets.domain.money import spell
 from tickets.domain.refunds import spell_refund
+from tickets.domain.steps import ApprovalChange, OperatorAction, ToolCall
 from tickets.queries.schemas import ApprovalView, StepView, TicketView
 from tickets.state.approvals import action_key
 from tickets.web.console.wording import request
@@ -31,25 +32,28 @@ class Decision:
 
 def decision(step: StepView, ticket: TicketView, steps: Sequence[StepView]) -> Decision | None:
     if step.kind == "approval" and step.name in _ON_REQUESTS:
-        approval = next(a for a in ticket.approvals if a.id == step.data["approval_id"])
+        change = ApprovalChange.of(step)
+        approval = next(a for a in ticket.approvals if a.id == change.approval_id)
         outcome = _outcome(approval, ticket, steps) if step.name == "approved" else None
-        return Decision(_on_request(step, approval), outcome, step.created_at)
-    refund = next((r for r in ticket.refunds if r.id == step.data.get("refund_id")), None)
-    if step.kind != "operator" or refund is None:
+        return Decision(_on_request(change, approval), outcome, step.created_at)
+    if step.kind != "operator":
         return None
-    by = step.data["by"]
+    action = OperatorAction.of(step)
+    by, refund = action.by, next((r for r in ticket.refunds if r.id == action.refund_id), None)
+    if refund is None:
+        return None
     what = spell_refund(refund.amount, refund.currency, refund.order_id, refund.cancel)
     if step.name == "settle":
-        paid = "paid" if step.data["paid"] else "not paid"
+        paid = "paid" if action.paid else "not paid"
         return Decision(f"{by} settled {what} as {paid}", None, step.created_at)
     if step.name == "receive_return":
         return Decision(f"{by} received the goods for {what}", refund.status, step.created_at)
     return Decision(f"{by} made {what} by hand: “{refund.reason}”", refund.status, step.created_at)
 
 
-def _on_request(step: StepView, approval: ApprovalView) -> str:
-    by, given = step.data.get("by"), approval.arguments
-    amount = Decimal(step.data["amount"]) if step.data.get("amount") else approval.amount
+def _on_request(step: ApprovalChange, approval: ApprovalView) -> str:
+    by, given = step.by, approval.arguments
+    amount = step.amount or approval.amount
     wording = _SET_ASIDE if (step.name, by) == ("void", "customer") else _ON_REQUESTS[step.name]
     text = wording.format(
         by="The customer" if by == "customer" else by, what=request(approval, amount)
@@ -60,7 +64,7 @@ def _on_request(step: StepView, approval: ApprovalView) -> str:
         if amount < (proposed := Decimal(given["amount"])):
             text += f", lowered from {spell(proposed, given['currency'])}"
         text += f", asked for as “{given['reason']}”"
-    return f"{text}: “{step.data['note']}”" if step.data.get("note") else text
+    return f"{text}: “{step.note}”" if step.note else text
 
 
 def _outcome(approval: ApprovalView, ticket: TicketView, steps: Sequence[StepView]) -> str | None:
@@ -72,5 +76,6 @@ def _outcome(approval: ApprovalView, ticket: TicketView, steps: Sequence[StepVie
             return refund.status
     for step in reversed(steps):
         if step.tool and action_key(step.run_id, step.position or "") == approval.action:
-            return "done" if step.data["outcome"] == "ok" else str(step.data["outcome"])
+            outcome = ToolCall.of(step).outcome
+            return "done" if outcome == "ok" else outcome
     return "waiting_to_be_done" if approval.status == "approved" else "not_done"

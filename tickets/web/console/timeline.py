@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from tickets.domain.steps import ApprovalChange, RefundChange, ToolCall
 from tickets.queries.schemas import MessageView, StepView, TicketView
 from tickets.queries.search import NOT_OPERATORS
 from tickets.web.console.decisions import Decision, decision
@@ -41,9 +42,9 @@ def trouble(step: StepView) -> str | None:
     """A word for a step that did not go as asked."""
     if step.kind == "failure":
         return "failed"
-    if step.data.get("fault"):
+    if step.fault:
         return "sent back"
-    outcome = step.data.get("outcome")
+    outcome = ToolCall.of(step).outcome if step.tool else None
     return outcome if outcome in ("failed", "refused", "invalid") else None
 
 
@@ -56,10 +57,16 @@ def timeline(
     for entry in sorted(everything, key=lambda each: each.created_at):
         if not isinstance(entry, StepView) or entry.kind in _IN_THE_OPEN:
             story.append(entry)
-        elif entry.kind in _SAID_ELSEWHERE or entry.data.get("by", "deskhand") not in NOT_OPERATORS:
+        elif entry.kind in _SAID_ELSEWHERE or _by_an_operator(entry):
             continue  # The entries around it say the same.
         elif story and isinstance(work := story[-1], Work):
             work.steps.append(entry)
         else:
             story.append(Work([entry]))
     return story
+
+
+def _by_an_operator(step: StepView) -> bool:
+    by = [change.by for change in ApprovalChange.among([step])]
+    by += [change.by for change in RefundChange.among([step])]
+    return any(name and name not in NOT_OPERATORS for name in by)

@@ -1,0 +1,68 @@
+"""How the model ends a run: with words for the customer, or with a tool such as `escalate`."""
+
+from dataclasses import replace
+
+from tickets.agent import reply_checks
+from tickets.agent.run import Run
+from tickets.config.document import suggest
+from tickets.domain.steps import ToolCall
+from tickets.domain.tickets import Reason
+from tickets.language import replies
+from tickets.state.run_outcomes import Answer, Escalate, Reroute, Stop
+from tickets.toolbox.spec import BadArguments
+
+
+def of_words(text: str) -> Answer | Escalate:
+    """What a reply's own words make of it."""
+    asks = replies.asks_customer(text)
+    if replies.sends_away(text):
+        detail = "The agent could not help, and said to ask elsewhere."
+        return Escalate(Reason.AGENT_REQUEST, detail)
+    if replies.promises_person(text) and not asks:
+        detail = "The agent told the customer that a person would take over."
+        return Escalate(Reason.AGENT_REQUEST, detail, text)
+    return Answer(text, waits=asks)
+
+
+def of_reply(run: Run, text: str) -> Stop:
+    stop, briefing = of_words(text), run.briefing
+    if isinstance(stop, Escalate):
+        return stop
+    kind = run.services.desk.config.types.get(briefing.type)
+    if kind and kind.always_escalate:
+        return Escalate(Reason.AGENT_REQUEST, f"A person answers every {briefing.type}.")
+    if reply_checks.leaves_promise(run, text):
+        detail = "The customer waits on a later day or on a refund, and no follow-up is set."
+        return Escalate(Reason.AGENT_REQUEST, detail, "" if briefing.woken else text)
+    return stop
+
+
+async def of_call(run: Run, call: ToolCall) -> Stop:
+    """What a tool that ends the run raises. An escalation goes ahead without a faulty reply."""
+    tool = run.services.tools[call.name]
+    try:
+        await tool.function(**tool.check(call.arguments))
+    except Answer as answer:
+        return replace(answer, text=replies.without_thinking(answer.text))
+    except Reroute as stop:
+        return stop
+    except Escalate as stop:
+        reply = replies.without_thinking(stop.reply)
+        fault = await reply_checks.check(run, reply)
+        if fault and fault.false_claim:  # The apology beside it is still worth sending.
+            reply = reply.replace(fault.false_claim, "").strip()
+            fault = await reply_checks.check(run, reply)
+        return replace(stop, reply="" if fault else reply)
+    raise AssertionError(f"{tool.name} did not end the run")
+
+
+async def examine(run: Run, call: ToolCall) -> None:
+    """Fill in whether such a call may end the run."""
+    stop = await of_call(run, call)
+    others = set(run.services.desk.config.types) - {run.briefing.type}
+    if isinstance(stop, Reroute) and stop.type not in others:
+        raise BadArguments(f"That is not another type. {suggest(stop.type, others)}")
+    if isinstance(stop, Answer) and (fault := await reply_checks.check(run, stop.text)):
+        call.outcome, call.result, call.false_claim = "invalid", fault.note, fault.false_claim
+    else:
+        call.outcome, call.result = "ended", "The run ends here."
