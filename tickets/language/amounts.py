@@ -12,6 +12,7 @@ from typing import NamedTuple
 from tickets.domain.money import smallest_unit
 from tickets.domain.normal_form import normalised
 from tickets.language.currencies import Mark, mark_after, mark_before, yuan
+from tickets.language.customer import simplified
 
 SUM_MARK = "¤"
 
@@ -19,8 +20,8 @@ _WINDOW = 48
 _LONGEST_NUMERAL = 18
 # İ is the one letter whose lower case is longer, which would shift every position after it.
 _PLAIN = str.maketrans(
-    "İ‘’ʼ“”−塊圓圆錢萬兩貳參陸幣歐鎊額價費賠償還給號單補計",
-    "I'''\"\"-块元元钱万两贰叁陆币欧镑额价费赔偿还给号单补计",
+    "İ‘’ʼ“”−圓圆參",
+    "I'''\"\"-元元叁",
     "*`\u200b\u200c\u200d\u2060\ufeff\u00ad" + SUM_MARK,
 )
 # A full-width comma separates clauses, except between full-width thousands.
@@ -127,7 +128,7 @@ def mask_sums(text: str) -> tuple[str, list[Sum]]:
 def _plain(text: str) -> str:
     """Return the text with plain characters, single spaces and no emphasis."""
     text = normalised("NFKC", _WIDE_COMMA.sub(", ", text)).translate(_PLAIN)
-    lines = _EMPHASIS.sub("", text).splitlines()
+    lines = _EMPHASIS.sub("", simplified(text)).splitlines()
     return "\n".join(" ".join(line.split()) for line in lines)
 
 

@@ -13,7 +13,7 @@ from typing import get_args
 from tickets.language.amounts import SUM_MARK, Sum, mask_sums
 from tickets.language.en.claims import ENGLISH
 from tickets.language.grammar import Kind, Stage, Statement
-from tickets.language.zh.claims import CHINESE, SIMPLIFIED
+from tickets.language.zh.claims import CHINESE
 
 _GRAMMARS = (ENGLISH, CHINESE)
 _CONTEXT = 200
@@ -133,7 +133,7 @@ def _sentences(text: str) -> Iterator[str]:
 
 def _clauses(sentence: str) -> list[_Clause]:
     text, sums = mask_sums(sentence.replace("\n", " ").replace("\r", " "))
-    text = _LIST_MARK.sub("", text.translate(SIMPLIFIED)).replace('"', "")
+    text = _LIST_MARK.sub("", text).replace('"', "")
     text = _ASIDE.sub(lambda aside: aside[0] if _REAL_ASIDE.search(aside[0]) else "", text)
     for grammar in _GRAMMARS:
         text = grammar.courtesy.sub(",", text)

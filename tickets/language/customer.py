@@ -6,39 +6,42 @@ pattern has a bound, which keeps the time linear.
 
 import re
 from collections.abc import Collection, Mapping
+from functools import cache
+
+from opencc import OpenCC
 
 from tickets.domain.normal_form import normalised
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 
-# Pairs of traditional and simplified forms: the characters common in support mail.
-_FORMS = (
-    "謝谢 妳你 們们 嗎吗 麼么 這这 個个 為为 對对 確确 認认 請请 幫帮 煩烦 沒没 問问 題题 訂订 "
-    "單单 貨货 錢钱 費费 價价 運运 發发 遞递 號号 碼码 買买 賣卖 購购 換换 還还 壞坏 損损 錯错 "
-    "轉转 經经 負负 責责 領领 導导 長长 員员 專专 聯联 繫系 係系 絡络 線线 機机 說说 話话 談谈 "
-    "講讲 溝沟 與与 給给 讓让 別别 無无 剛刚 過过 處处 務务 覆复 復复 訴诉 師师 協协 報报 銀银 "
-    "爭争 議议 傷伤 燙烫 燒烧 觸触 電电 醫医 診诊 應应 詢询 實实 馬马 將将 會会 儘尽 盡尽 後后 "
-    "級级 團团 隊队 門门 關关 進进 時时 間间 嘗尝 試试 兒儿 現现 辦办 繼继 續续 執执 啟启 "
-    "瞭了 決决 見见 氣气 夠够 愛爱 開开 歡欢 臨临 親亲 隨随 資资 訊讯 郵邮 傳传 圖图 選选 "
-    "擇择 補补 稱称 鏈链 結结 額额 戶户 帳账 賬账 冊册 錄录 優优 動动 積积 質质 態态 滿满 產产 "
-    "裡里 裏里 邊边 遲迟 達达 簽签 狀状 蹤踪 顏颜 樣样 標标 準准 點点 幾几 營营 業业 網网 嚴严 "
-    "騙骗 視视 紹绍 廠厂 庫库 灣湾 國国 際际 計计 劃划 煙烟 來来 於于 並并 雙双 筆笔 該该 "
-    "銷销 饋馈 記记 審审 內内 當当 讀读 從从 東东 寫写 據据 體体 驗验 總总 種种 項项 則则"
-)
+# Forms that OpenCC leaves, or simplifies otherwise, when it sees one character alone.
+_VARIANTS = str.maketrans("妳覆瞭帳著", "你复了账着")
 _PLAIN = str.maketrans(
-    {pair[0]: pair[1] for pair in _FORMS.split()}
-    | dict.fromkeys("‘’ʼ", "'")
-    | dict.fromkeys("“”„", '"')
-    | dict.fromkeys("؟՞፧¿❓❔\u037e", "?")
+    dict.fromkeys("‘’ʼ", "'") | dict.fromkeys("“”„", '"') | dict.fromkeys("؟՞፧¿❓❔\u037e", "?")
 )
 _INVISIBLE = re.compile("[\u00ad\u0300-\u036f\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff]")
 
 
 def fold(text: str) -> str:
     """`text` with one spelling for case, width, quotes, accents, spacing and Chinese script."""
-    text = normalised("NFKD", text.translate(_PLAIN))
+    text = normalised("NFKD", simplified(text).translate(_PLAIN))
     text = _INVISIBLE.sub("", text.casefold())
     return "\n".join(" ".join(words) for line in text.splitlines() if (words := line.split()))
+
+
+def simplified(text: str) -> str:
+    """`text` with a simplified Chinese character for each traditional one."""
+    return text.translate(_simplified_forms()) if re.search(f"[{HAN}]", text) else text
+
+
+@cache
+def _simplified_forms() -> dict[int, int]:
+    """By character and not by phrase, so that a word is spelt the same in any company."""
+    characters = "\n".join(re.findall(f"[{HAN}]", "".join(map(chr, range(0x10000)))))
+    forms = zip(characters, OpenCC("t2s").convert(characters), strict=True)
+    # A few rare characters simplify to ones that patterns would not take for Chinese.
+    table = {ord(old): ord(new) for old, new in forms if old != new and re.match(f"[{HAN}]", new)}
+    return table | _VARIANTS
 
 
 def pattern(source: str) -> re.Pattern[str]:
@@ -47,7 +50,10 @@ def pattern(source: str) -> re.Pattern[str]:
 
 
 def is_chinese(text: str) -> bool:
-    """Whether `text` is mainly written in Chinese."""
+    """Whether `text` is mainly written in Chinese.
+
+    A language detector is too large for a worker: py3langid adds 83 MB.
+    """
     text = normalised("NFKC", text[:5000])
     han = len(re.findall(f"[{HAN}]", text))
     kana_and_hangul = len(re.findall("[\u3041-\u3096\u30a1-\u30fa\uac00-\ud7af]", text))

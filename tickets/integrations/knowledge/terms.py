@@ -16,7 +16,6 @@ from tickets.language.customer import HAN, fold
 _UNSPACED = f"{HAN}\u3041-\u30fa\u30fc\u0e01-\u0e4e"
 _TOKEN = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+|[^\s-]")
 _CHARACTER = re.compile(f"[{_UNSPACED}]")
-_FORMS = str.maketrans({pair[0]: pair[1] for pair in vocabulary.FORMS.split()})
 # Left out so that "send it back" and "change my mind" read as phrases.
 _INSIDE_PHRASES = frozenset(
     ["it", "them", "this", "these", "my", "the", "a", "an", "your", "is", "something"]
@@ -100,7 +99,7 @@ def _is_word(token: str) -> bool:
 
 
 def _tokens(text: str) -> list[str]:
-    text = normalised("NFC", fold(text.translate(_FORMS)))
+    text = normalised("NFC", fold(text))
     text = re.sub(r"'(?:s|ll|ve|re|d|m)\b|(?<=n)'(?=t\b)", "", text).replace("\n", " . ")
     return [_stem(token) for token in _TOKEN.findall(text) if token not in _INSIDE_PHRASES]
 

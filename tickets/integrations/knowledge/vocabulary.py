@@ -132,10 +132,3 @@ request status guide instruction term standard
 订单 商品 东西 产品 购买 下单 买 货 店铺 网站 服务 使用 收到 时间 方式 申请 接受 显示 查看 查询 查
 流程 步骤 条件 要求 操作 处理 说明
 """
-
-# Traditional and simplified forms that articles need beyond those of `fold`.
-FORMS = (
-    "稅税 險险 維维 護护 壽寿 碼码 寬宽 褲裤 襪袜 滌涤 潔洁 養养 註注 刪删 隱隐 數数 廣广 禮礼 "
-    "裝装 賀贺 憑凭 證证 敗败 絕绝 兩两 儲储 寶宝 預预 倉仓 熱热 週周 遺遗 丟丢 誤误 壓压 調调 "
-    "變变 測测 規规 賠赔 償偿 幣币 匯汇 車车 區区 郵邮 遠远 節节 條条 須须 擔担 統统 設设 備备"
-)

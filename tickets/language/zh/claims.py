@@ -5,16 +5,6 @@ from collections.abc import Iterator
 
 from tickets.language.grammar import Grammar, Kind, Stage, Statement
 
-# Only the characters that the patterns below use.
-SIMPLIFIED = str.maketrans(
-    "經為貨訂帳賬戶請辦處將會內個預審過發無沒嗎確認後這銷項問們幫該啟動記錄並與則當選擇規須"
-    "聯繫轉員專馬現來實際總運續條寶時間關閉復覆擔說議駁絕敗態狀編匯麼獲創難暫簽詢對達饋報進"
-    "評約閱優資頁郵積裹遞隨機儘盡畢訴採購裡餘臺稱導響著",
-    "经为货订账账户请办处将会内个预审过发无没吗确认后这销项问们帮该启动记录并与则当选择规须"
-    "联系转员专马现来实际总运续条宝时间关闭复复担说议驳绝败态状编汇么获创难暂签询对达馈报进"
-    "评约阅优资页邮积裹递随机尽尽毕诉采购里余台称导响着",
-)
-
 _WINDOW = 40
 _ACTION = re.compile(
     r"(?:(?P<refund>退款|退费|退钱|退还|返还|返款|退给|退了? ?¤|退[您你到至]|退差价|原路[退返]回?"
