@@ -179,6 +179,41 @@ def test_keywords_add_a_shops_own_words(tmp_path):
     assert sources(knowledge, "rucksacks") == ["a.md"]
 
 
+@pytest.mark.parametrize(
+    ("synonyms", "question", "section"),
+    [
+        ("battery: [power pack, 电池]", "power packs", "battery"),
+        ("battery: [power pack, 电池]", "电池", "battery"),
+        ("accu: [battery]", "accu", "battery"),
+        ("postage: [Versand]", "Versand", "returns"),
+    ],
+)
+def test_a_shops_synonyms_count_while_the_file_has_them(tmp_path, synonyms, question, section):
+    knowledge = centre(tmp_path, {"help.md": GADGETS})
+    assert sources(knowledge, question) == []
+    centre(tmp_path, {"synonyms.yaml": synonyms})
+    assert (sources(knowledge, question), knowledge.check()) == ([f"help.md#{section}"], [])
+    assert sources(centre(tmp_path / "other", {"help.md": GADGETS}), question) == []
+    (tmp_path / "synonyms.yaml").unlink()
+    assert sources(knowledge, question) == []
+
+
+@pytest.mark.parametrize(
+    ("synonyms", "cause"),
+    [
+        ("bag: [sack]\nbattery: accu", ":2: battery: should be a list"),
+        ("- battery", ":1: should be keys with values"),
+        ("battery: [accu", "is not valid YAML"),
+        (f"battery: [{'a ' * 99}]", "at most 100 characters"),
+    ],
+)
+def test_a_mistake_in_the_synonyms_is_named_and_stops_nothing(tmp_path, synonyms, cause):
+    knowledge = centre(tmp_path, {"help.md": GADGETS, "synonyms.yaml": synonyms})
+    (warning,) = knowledge.check()
+    assert warning.startswith("synonyms.yaml is skipped") and cause in warning
+    assert sources(knowledge, "Can I send it back?") == ["help.md#returns"]
+
+
 def test_threads_get_the_same_answer():
     knowledge = Knowledge(SAMPLE)
     with ThreadPoolExecutor(4) as pool:

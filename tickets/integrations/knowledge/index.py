@@ -3,28 +3,44 @@
 import os
 import stat
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Annotated
 
+from pydantic import Field, RootModel
+
+from tickets.config.document import Document
+from tickets.domain.errors import InputError
 from tickets.integrations.knowledge.ranking import Entry, Ranking
 from tickets.integrations.knowledge.sections import READERS, Passage, read_article
+from tickets.integrations.knowledge.terms import Vocabulary
 
 __all__ = ["Knowledge", "Passage"]
 
+SYNONYMS = "synonyms.yaml"
 LARGEST_FILE = 2_000_000
 LARGEST_FOLDER = 20_000_000
 LONGEST_QUERY = 1000
 # Parts of a saved web page, which nobody expects to be searched.
 _ASSETS = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".css", ".js", ".woff2")
+_SHIPPED_VOCABULARY = Vocabulary({})
+
+_Version = tuple[int, ...]
+_Listed = tuple[str, Path, str]
+"""A file's name inside the folder, its real path, and any reason not to open it."""
+_Name = Annotated[str, Field(max_length=100)]
+_Synonyms = RootModel[dict[_Name, tuple[_Name, ...]]]
 
 
 @dataclass(frozen=True)
 class _File:
-    version: tuple[int, ...] = ()
+    version: _Version = ()
     entries: list[Entry] = field(default_factory=list)
     problem: str = ""
     sample: bool = False
+    vocabulary: Vocabulary = _SHIPPED_VOCABULARY
 
 
 class Knowledge:
@@ -34,7 +50,7 @@ class Knowledge:
         self._folder = folder
         self._lock = threading.Lock()
         self._files: dict[str, _File] = {}
-        self._ranking = Ranking([])
+        self._ranking = Ranking([], _SHIPPED_VOCABULARY)
 
     def __len__(self) -> int:
         return len(self._refresh()[1].passages)
@@ -58,16 +74,29 @@ class Knowledge:
 
     def _refresh(self) -> tuple[dict[str, _File], Ranking]:
         with self._lock:
-            files = dict(_scan(Path(os.path.realpath(self._folder)), self._files))
+            root = Path(os.path.realpath(self._folder))
+            listing = list(_walk(root, root, ()))
+            synonyms = (each for each in listing if each[0] == SYNONYMS)
+            articles = (each for each in listing if each[0] != SYNONYMS)
+            files = dict(_scan(synonyms, self._files, _read_synonyms))
+            vocabulary = files.get(SYNONYMS, _File()).vocabulary
+            # Other synonyms give every article other terms.
+            known = self._files if vocabulary is self._ranking.vocabulary else {}
+            files.update(_scan(articles, known, partial(_read_article, vocabulary)))
             if files != self._files:
-                self._ranking = Ranking([each for file in files.values() for each in file.entries])
+                entries = [each for file in files.values() for each in file.entries]
+                self._ranking = Ranking(entries, vocabulary)
                 self._files = files
             return files, self._ranking
 
 
-def _scan(root: Path, known: dict[str, _File]) -> Iterator[tuple[str, _File]]:
+def _scan(
+    listing: Iterable[_Listed],
+    known: dict[str, _File],
+    read: Callable[[str, Path, _Version], _File],
+) -> Iterator[tuple[str, _File]]:
     room = LARGEST_FOLDER
-    for name, path, problem in _walk(root, root, ()):
+    for name, path, problem in listing:
         try:
             if problem:
                 raise ValueError(problem)
@@ -76,15 +105,14 @@ def _scan(root: Path, known: dict[str, _File]) -> Iterator[tuple[str, _File]]:
             room -= status.st_size
             version = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
             same = name in known and known[name].version == version
-            yield name, known[name] if same else _read(name, path, version)
+            yield name, known[name] if same else read(name, path, version)
         except OSError as error:
             yield name, _File(problem=f"it cannot be read ({error.strerror})")
         except ValueError as error:
             yield name, _File(problem=str(error))
 
 
-def _walk(root: Path, folder: Path, parents: tuple[str, ...]) -> Iterator[tuple[str, Path, str]]:
-    """Each file's name inside `root`, its real path, and any reason not to open it."""
+def _walk(root: Path, folder: Path, parents: tuple[str, ...]) -> Iterator[_Listed]:
     try:
         with os.scandir(folder) as listing:
             children = sorted(listing, key=lambda child: child.name)
@@ -111,7 +139,7 @@ def _walk(root: Path, folder: Path, parents: tuple[str, ...]) -> Iterator[tuple[
 def _admit(name: str, status: os.stat_result, room: int) -> None:
     if not stat.S_ISREG(status.st_mode):
         raise ValueError("it is not a plain file, and links to folders are not followed")
-    if not name.lower().endswith(tuple(READERS)):
+    if name != SYNONYMS and not name.lower().endswith(tuple(READERS)):
         raise ValueError("only Markdown, text and HTML are read. Save it as .md, .txt or .html")
     if status.st_size > LARGEST_FILE:
         raise ValueError(f"it is larger than {LARGEST_FILE // 10**6} MB. Split it")
@@ -119,7 +147,15 @@ def _admit(name: str, status: os.stat_result, room: int) -> None:
         raise ValueError(f"the articles together are larger than {LARGEST_FOLDER // 10**6} MB")
 
 
-def _read(name: str, path: Path, version: tuple[int, ...]) -> _File:
+def _read_synonyms(name: str, path: Path, version: _Version) -> _File:
+    try:
+        synonyms = Document(path, expand=False).parse(_Synonyms).root
+    except InputError as error:
+        return _File(version, problem=str(error).rstrip("."))
+    return _File(version, vocabulary=Vocabulary(synonyms))
+
+
+def _read_article(vocabulary: Vocabulary, name: str, path: Path, version: _Version) -> _File:
     try:
         article = read_article(name, path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
@@ -128,6 +164,6 @@ def _read(name: str, path: Path, version: tuple[int, ...]) -> _File:
         return _File(version, problem=str(error))
     if article.draft:
         return _File(version, problem="its front matter says `draft: true`")
-    entries = [Entry.of(passage, article.keywords) for passage in article.passages]
+    entries = [Entry.of(passage, article.keywords, vocabulary) for passage in article.passages]
     problem = "" if entries else "it has no text"
     return _File(version, entries, problem, article.sample)

@@ -1,4 +1,8 @@
-"""Turns Markdown, HTML and plain text into one form: lines, some of which are headings."""
+"""Turns Markdown, HTML and plain text into one form: lines, some of which are headings.
+
+Mail's converter, inscriptis, is not used: it lays a page out as plain text, without the headings,
+anchors and table headers by which an article is cut into sections.
+"""
 
 import re
 from collections.abc import Iterator

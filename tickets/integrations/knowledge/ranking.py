@@ -1,7 +1,8 @@
 """Ranks passages by BM25, and keeps only those that cover enough of the question.
 
 A BM25 score means nothing on its own: its scale moves with the size of the help centre. So whether
-a passage is returned at all depends on the share of the question's ideas that it holds.
+a passage is returned at all depends on the share of the question's ideas that it holds. That needs
+each idea's own matches, which a BM25 library does not give.
 """
 
 import math
@@ -12,7 +13,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from tickets.integrations.knowledge.sections import Passage
-from tickets.integrations.knowledge.terms import Idea, ideas, terms
+from tickets.integrations.knowledge.terms import Idea, Vocabulary, ideas, terms
 
 _ENOUGH = 0.51  # Over half, so one of two words is never a match.
 _NEAR_THE_BEST = 0.5
@@ -28,17 +29,19 @@ class Entry:
     counts: Counter[str]
 
     @classmethod
-    def of(cls, passage: Passage, keywords: str) -> "Entry":
+    def of(cls, passage: Passage, keywords: str, vocabulary: Vocabulary) -> "Entry":
         heading = passage.title.rpartition(" > ")[2]
-        title = terms(f"{passage.title}\n{keywords}")
-        counts = Counter(title + terms(heading) * _HEADING_WEIGHT + terms(passage.text))
+        title = terms(f"{passage.title}\n{keywords}", vocabulary)
+        emphasis = terms(heading, vocabulary) * _HEADING_WEIGHT
+        counts = Counter(title + emphasis + terms(passage.text, vocabulary))
         return cls(passage, frozenset(title), counts)
 
 
 class Ranking:
     """Never changes once built, so any number of threads can search it."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[Entry], vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
         self.passages = [entry.passage for entry in entries]
         self._titles = [entry.title for entry in entries]
         self._postings: dict[str, dict[int, float]] = {}
@@ -62,7 +65,7 @@ class Ranking:
         covered: defaultdict[int, float] = defaultdict(float)
         on_subject: set[int] = set()
         whole = 0.0
-        asked = ideas(question, self._postings)
+        asked = ideas(question, self.vocabulary, self._postings)
         for idea in asked:
             matches = self._matches(idea)
             weight = idea.weight * (1 + self._rarity(len(matches))) / 2

@@ -1,15 +1,16 @@
 """Turns text into search terms: stems, pairs of Chinese characters, and subjects."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
+from pathlib import Path
 
 import snowballstemmer  # type: ignore[import-untyped]
 
 from tickets.domain.normal_form import normalised
-from tickets.integrations.knowledge import vocabulary
+from tickets.domain.word_lists import read_word_lists
 from tickets.language.customer import HAN, fold
 
 # Scripts written without spaces: Chinese, kana and Thai.
@@ -20,7 +21,7 @@ _CHARACTER = re.compile(f"[{_UNSPACED}]")
 _INSIDE_PHRASES = frozenset(
     ["it", "them", "this", "these", "my", "the", "a", "an", "your", "is", "something"]
 )
-_UNSTEMMED = frozenset(vocabulary.UNSTEMMED.split())
+_SHIPPED = read_word_lists(Path(__file__).with_name("vocabulary.yaml"))
 _SUBJECT_WEIGHT, _WORD_WEIGHT, _ASPECT_WEIGHT, _COMMON_WEIGHT = 1.6, 1.0, 0.8, 0.25
 
 Phrase = tuple[str, ...]
@@ -36,7 +37,55 @@ class Idea:
     telling: bool  # Whether it can be what a question is about.
 
 
-def terms(text: str) -> list[str]:
+class Vocabulary:
+    """The shipped subjects and slight words, and a shop's own synonyms."""
+
+    def __init__(self, synonyms: Mapping[str, Sequence[str]]) -> None:
+        self._synonyms = synonyms
+
+    def phrases(self, tokens: list[str]) -> Iterator[tuple[Phrase, Idea | None]]:
+        """`tokens` cut into the longest entries, and the single tokens between them."""
+        start = 0
+        while start < len(tokens):
+            for length in range(self._longest.get(tokens[start], 1), 0, -1):
+                phrase = tuple(tokens[start : start + length])
+                if phrase in self._entries:
+                    break
+            yield phrase, self._entries.get(phrase)
+            start += len(phrase)
+
+    @cached_property
+    def _longest(self) -> dict[str, int]:
+        """The length of the longest entry that starts with each token."""
+        return {phrase[0]: len(phrase) for phrase in sorted(self._entries, key=len)}
+
+    @cached_property
+    def _entries(self) -> dict[Phrase, Idea]:
+        entries: dict[Phrase, Idea] = {}
+        _add(entries, _SHIPPED["empty"], 0)
+        _add(entries, _SHIPPED["common"], _COMMON_WEIGHT)
+        for name, others in _SHIPPED["subjects"].items():
+            weight = _ASPECT_WEIGHT if name in _SHIPPED["aspects"] else _SUBJECT_WEIGHT
+            _add(entries, [name, *others], weight, f"~{name}")
+        for name, others in self._synonyms.items():
+            known = entries.get(tuple(_tokens(name)))
+            if known and known.subjects:
+                _add(entries, others, known.weight, *known.subjects)
+            else:
+                _add(entries, [name, *others], _SUBJECT_WEIGHT, f"~{name}")
+        return entries
+
+
+def _add(entries: dict[Phrase, Idea], names: Sequence[str], weight: float, *subjects: str) -> None:
+    for phrase in filter(None, (tuple(_tokens(name)) for name in names)):
+        words = tuple(_pairs("".join(phrase))) if _CHARACTER.match(phrase[0]) else phrase
+        earlier = entries.get(phrase, Idea(words, (), 0, False))
+        joined = tuple(dict.fromkeys(earlier.subjects + subjects))
+        heaviest = max(weight, earlier.weight)
+        entries[phrase] = Idea(words, joined, heaviest, heaviest == _SUBJECT_WEIGHT)
+
+
+def terms(text: str, vocabulary: Vocabulary) -> list[str]:
     """Everything by which a passage with this text can be found."""
     tokens = _tokens(text)
     found = [token for token in tokens if _is_word(token)]
@@ -45,17 +94,17 @@ def terms(text: str) -> list[str]:
         for first, second in pairwise(tokens)
         if _CHARACTER.match(first) and _CHARACTER.match(second)
     ]
-    for _, entry in _phrases(tokens):
+    for _, entry in vocabulary.phrases(tokens):
         found += entry.subjects if entry else ()
     return found
 
 
-def ideas(question: str, known: Container[str]) -> list[Idea]:
+def ideas(question: str, vocabulary: Vocabulary, known: Container[str]) -> list[Idea]:
     """What `question` mentions. `known` holds the terms of the help centre."""
     found: list[Idea] = []
     before = run = ""
     detail = False
-    for phrase, entry in _phrases([*_tokens(question), "."]):
+    for phrase, entry in vocabulary.phrases([*_tokens(question), "."]):
         if entry is None and _CHARACTER.match(phrase[0]):
             run += phrase[0]
             continue
@@ -106,45 +155,7 @@ def _tokens(text: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
-    if not word.isascii() or len(word) > 30 or word in _UNSTEMMED:
+    if not word.isascii() or len(word) > 30 or word in _SHIPPED["unstemmed"]:
         return word
     # A stemmer holds the word it is working on, so threads cannot share one.
     return str(snowballstemmer.stemmer("english").stemWord(word))
-
-
-def _phrases(tokens: list[str]) -> Iterator[tuple[Phrase, Idea | None]]:
-    """`tokens` cut into the vocabulary's longest entries, and the single tokens between them."""
-    entries, longest = _vocabulary()
-    start = 0
-    while start < len(tokens):
-        for length in range(longest.get(tokens[start], 1), 0, -1):
-            phrase = tuple(tokens[start : start + length])
-            if phrase in entries:
-                break
-        yield phrase, entries.get(phrase)
-        start += len(phrase)
-
-
-@cache
-def _vocabulary() -> tuple[dict[Phrase, Idea], dict[str, int]]:
-    """Each entry, and the length of the longest that starts with each token."""
-    entries: dict[Phrase, Idea] = {}
-
-    def add(entry: str, weight: float, *subjects: str) -> None:
-        if phrase := tuple(_tokens(entry)):
-            words = tuple(_pairs("".join(phrase))) if _CHARACTER.match(phrase[0]) else phrase
-            if earlier := entries.get(phrase):
-                subjects = tuple(dict.fromkeys(earlier.subjects + subjects))
-                weight = max(weight, earlier.weight)
-            entries[phrase] = Idea(words, subjects, weight, weight == _SUBJECT_WEIGHT)
-
-    for entry in vocabulary.EMPTY.split():
-        add(entry, 0)
-    for entry in vocabulary.COMMON.split():
-        add(entry, _COMMON_WEIGHT)
-    for line in re.split(r"\n(?! )", vocabulary.SUBJECTS.strip()):
-        names = line.split()
-        weight = _ASPECT_WEIGHT if names[0] in vocabulary.ASPECTS.split() else _SUBJECT_WEIGHT
-        for entry in names:
-            add(entry, weight, f"~{names[0]}")
-    return entries, {phrase[0]: len(phrase) for phrase in sorted(entries, key=len)}
