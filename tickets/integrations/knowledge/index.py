@@ -80,7 +80,7 @@ class Knowledge:
             articles = (each for each in listing if each[0] != SYNONYMS)
             files = dict(_scan(synonyms, self._files, _read_synonyms))
             vocabulary = files.get(SYNONYMS, _File()).vocabulary
-            # Other synonyms give every article other terms.
+            # When the synonyms change, every article must be indexed again.
             known = self._files if vocabulary is self._ranking.vocabulary else {}
             files.update(_scan(articles, known, partial(_read_article, vocabulary)))
             if files != self._files:
