@@ -26,13 +26,13 @@ def name_key(name: str) -> str:
 class Layout:
     """The fields of one kind of record.
 
-    `aliases` has each field's other names, separated by commas. `chosen` has the columns that
-    the user named, and `advice` says how to name one for a `{field}`. `stand_ins` has
-    the fields whose column will do for a required one.
+    `aliases` has each field's other names. `chosen` has the columns that the user named, and
+    `advice` says how to name one for a `{field}`. `stand_ins` has the fields whose column will do
+    for a required one.
     """
 
     plural: str
-    aliases: Mapping[str, str]
+    aliases: Mapping[str, Sequence[str]]
     required: Sequence[str]
     chosen: Mapping[str, str] = field(default_factory=dict)
     advice: str = "name only the right one '{field}'"
@@ -41,12 +41,7 @@ class Layout:
     @cached_property
     def _fields(self) -> dict[str, list[str]]:
         free = [name for name in self.aliases if name not in self.chosen]
-        fields = {
-            name_key(alias): [name]
-            for name in free
-            for alias in (name, *self.aliases[name].split(","))
-            if alias
-        }
+        fields = {name_key(alias): [name] for name in free for alias in (name, *self.aliases[name])}
         for name, column in self.chosen.items():
             if column:
                 key = name_key(column)

@@ -1,14 +1,16 @@
-"""One row of an order file: the names of its columns, and what its cells hold."""
+"""One row of an order file: what its cells hold."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from tickets.domain.money import exact
 from tickets.domain.normal_form import normalised
 from tickets.domain.orders import Item, order_key
+from tickets.domain.word_lists import read_word_lists
 from tickets.integrations.files.amounts import amount, decimal_marks
 from tickets.integrations.files.cells import identifier, mailbox, plain, shown, stated, text
 from tickets.integrations.files.columns import Layout, Record
@@ -18,70 +20,16 @@ from tickets.integrations.files.line_prices import ZERO, Line
 from tickets.integrations.files.records import cause_of
 from tickets.integrations.files.statuses import status_word
 
-# Best first: the customer knows an order's number, and may never see its id.
-_IDS = {
-    "order_number": "order no,order name,订单号,订单编号",
-    "order_id": "order",
-    "name": "",
-    "id": "",
-}
-_OWN = {
-    "customer_email": "email,email address,buyer email,billing email,email billing,"
-    "contact email,邮箱,客户邮箱,电子邮箱",
-    "status": "order status,状态,订单状态",
-    "fulfillment_status": "fulfilment status",
-    "financial_status": "",
-    "payment_status": "",
-    "cancelled_at": "canceled at",
-    "outstanding": "outstanding balance",
-    "currency": "currency code,order currency,币种,货币",
-    "total": "order total,order total amount,total amount,total price,grand total,"
-    "amount,金额,总金额,订单金额",
-    "refunded": "refunded amount,amount refunded,refund amount,order refund amount,"
-    "total refunded,退款金额,已退款",
-    "items": "line items,商品",
-    "placed_at": "placed,placed on,order date,ordered at,created at,created,date,下单时间,下单日期",
-    "delivered_at": "delivered on,delivered date,date delivered,delivery date,签收时间,送达时间",
-    "expected_at": "expected,expected date,expected delivery,estimated delivery,eta,预计送达",
-    "tracking": "tracking number,tracking no,tracking code,快递单号,物流单号,运单号",
-    "payment_id": "transaction id,支付单号",
-    "payment_reference": "",
-    "payment_method": "",
-}
-# These and the next are read only where the rows are items.
-_CHARGES = {
-    "subtotal": "",
-    "discount": "discount amount,discount total,total discount,order discount,cart discount amount",
-    "shipping": "shipping total,shipping cost,shipping amount,order shipping amount,运费",
-    "tax": "taxes,tax total,total tax,tax amount,order tax,order total tax amount,vat",
-    "shipping_tax": "shipping tax total,shipping tax amount",
-    "duties": "",
-    "fees": "fee total",
-}
-_LINE = {
-    "item_name": "lineitem name,product name,product title,product,item,商品名称",
-    "sku": "lineitem sku,item sku,product sku,商品编码",
-    "product_id": "",
-    "quantity": "lineitem quantity,item quantity,qty,数量",
-    "item_price": "lineitem price,unit price,item cost,product price,price,单价",
-    "line_total": "item total,lineitem total",
-    "item_discount": "lineitem discount,line discount",
-    "item_tax": "lineitem tax,line tax",
-    "taxable": "lineitem taxable",
-    "requires_shipping": "lineitem requires shipping",
-}
-TAX_NAMES = {f"tax_{number}_name": "" for number in range(1, 6)}
+_COLUMNS = read_word_lists(Path(__file__).with_name("order_columns.yaml"))
+_IDS, _OWN, _CHARGES = _COLUMNS["ids"], _COLUMNS["order"], _COLUMNS["charges"]
+TAX_NAMES = {f"tax_{number}_name": () for number in range(1, 6)}
 ORDER = Layout(
     plural="orders",
-    aliases=_IDS | _OWN | _CHARGES | _LINE | TAX_NAMES,
+    aliases=_IDS | _OWN | _CHARGES | _COLUMNS["line"] | TAX_NAMES,
     required=("id", "customer_email", "status", "currency", "total"),
     stand_ins={"id": tuple(_IDS), "status": ("fulfillment_status",)},
 )
-_ITEM = Layout(
-    plural="items",
-    aliases={"id": "item id,sku", "name": "title", "quantity": "qty", "price": "unit price"},
-    required=(),
-)
+_ITEM = Layout(plural="items", aliases=_COLUMNS["listed_item"], required=())
 _AMOUNTS = ("total", "refunded", "outstanding", *_CHARGES)
 _LINE_AMOUNTS = ("item_price", "line_total", "item_discount", "item_tax")
 _EITHER_SIGN = ("outstanding", "discount", "item_discount")

@@ -1,30 +1,19 @@
 """Tickets from a file."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 
 from tickets.domain.errors import InputError
 from tickets.domain.tickets import Customer, NewTicket
+from tickets.domain.word_lists import read_word_lists
 from tickets.integrations.files.cells import identifier, mailbox, plain, shown, stated, text
 from tickets.integrations.files.columns import Layout, Record
 from tickets.integrations.files.json_reader import PEOPLE
 from tickets.integrations.files.records import build_all, read_records
 
-FIELDS = {
-    "body": "description,message,text,content,ticket body,ticket description,message body,"
-    "内容,正文,描述,问题描述,工单内容,工单描述,消息,留言,內容,問題描述",
-    "id": "external id,ticket id,ticket number,ticket no,ticket,case id,case number,"
-    "conversation id,编号,工单号,工单编号,工单id,編號,工單編號",
-    "email": "email address,requester email,requester email address,customer email,"
-    "customer email address,contact email,sender email,from email,user email,mail,"
-    "邮箱,电子邮箱,电子邮件,邮箱地址,客户邮箱,郵箱,電子郵件,電子信箱",
-    "name": "full name,requester name,customer name,contact name,sender name,from name,"
-    "姓名,客户姓名,客户名称,客戶姓名",
-    "subject": "title,ticket subject,主题,标题,工单标题,主旨,標題",
-    "type": "ticket type,类型,工单类型,類型",
-}
+FIELDS: dict[str, Sequence[str]] = read_word_lists(Path(__file__).with_name("ticket_columns.yaml"))
 # Each of these is a field of its own, so that one never hides another.
 _VERIFIED = tuple(
     f"{person} {flag}".strip()
@@ -54,7 +43,7 @@ def read_tickets(
     chosen = _chosen(columns) | ({"type": ""} if types is None else {})
     layout = Layout(
         plural="tickets",
-        aliases=FIELDS | dict.fromkeys((*_VERIFIED, *_SENDERS, _CONTACT_ID), ""),
+        aliases=FIELDS | dict.fromkeys((*_VERIFIED, *_SENDERS, _CONTACT_ID), ()),
         required=("body",),
         chosen=chosen,
         advice="pick the column with --column {field}=NAME",
