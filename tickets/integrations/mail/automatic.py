@@ -15,6 +15,7 @@ from tickets.integrations.mail.bounces import (
 )
 from tickets.integrations.mail.groups import is_list_mail
 from tickets.integrations.mail.mime import Part, Tree
+from tickets.integrations.mail.phrases import any_of
 from tickets.integrations.mail.quotes import is_forward, is_reply
 
 DELIVERY_REPORT = "It is a mail system's report about delivery."
@@ -26,13 +27,7 @@ CALENDAR = "It is a response to a calendar invitation."
 _DAEMON = re.compile(r"(?:^|[<\s\"'])(?:mail(?:er)?[._-]?daemon|post[._-]?master)(?:[@>+]|$)", re.I)
 _DAEMON_NAME = re.compile(r"mail delivery (?:sub)?(?:system|service)|mailer.daemon", re.I)
 _ROBOT = re.compile(
-    r"(?:.*[._-])?(?:no[._-]?repl(?:y|ies)|do[._-]?no?t[._-]?(?:reply|respond)"
-    r"|ne[._-]?pas[._-]?repondre|no[._-]?respond(?:er|a)|nao[._-]?respond(?:er|a)"
-    r"|non[._-]?rispondere|nicht[._-]?antworten|keine[._-]?antwort|niet[._-]?beantwoorden"
-    r"|auto[._-]?(?:reply|responder|mailer))(?:[._\d-].*)?"
-    r"|.*(?:noreply|donotreply)|(?:noreply|donotreply).*"
-    r"|bounces?(?:[-=]\d.*)?|.+-bounces|mdaemon|majordomo|listserv|notifications?"
-    r"|mail[._-]?delivery(?:[._-]?(?:sub)?system)?"
+    rf"(?:.*[._-])?(?:{any_of('no_reply_word')})(?:[._\d-].*)?|{any_of('no_reply_address')}"
 )
 _REPLY_HEADERS = (
     "x-autoreply",
@@ -56,57 +51,23 @@ _REPLY_VALUES = {
     "x-post-messageclass": ("9",),
 }
 _TAGS = r"(?:\[[^\]]{0,40}\] ?)*?[\[(*【 ]*"
-_REPLY_WORDS = (
-    r"auto(?:matic|mated)?[ _-]?(?:reply|response|respond(?:er)?|answer)"
-    r"|out of (?:the )?office (?:auto ?reply|reply|notification|response|message)"
-    r"|automatische (?:antwort|abwesenheits\w+)"
-    r"|abwesenheits(?:notiz|nachricht|meldung)"
-    r"|réponse automatique|message d['’]absence|respuesta automática|risposta automatica"
-    r"|resposta automática|automatisch antwoord|afwezigheidsbericht|automatis(?:kt|k) svar"
-    r"|autosvar|automaattinen vastaus|odpowiedź automatyczna|automatyczna odpowiedź|autoodpowiedź"
-    r"|automatická odpov[ěe]ď|automatikus válasz|răspuns automat"
-    r"|otomatik yanıt|αυτόματη απάντηση"
-    r"|автоматический ответ|автоответ|vacation (?:auto.?)?(?:reply|response)"
-    r"|(?:QQ|QQ邮箱|假期|休假)?自[动動](?:回复|回覆|答复|応答|返信)|자동 ?(?:회신|응답)"
-)
+_REPLY_WORDS = any_of("auto_reply_subject")
 _REPLY_SUBJECT = re.compile(
     rf"{_TAGS}(?:{_REPLY_WORDS}) ?(?:[:：\])】*(–-]|$|re:|from )|.*[\[(](?:{_REPLY_WORDS})[\])]$"
     r"|auto: .* is out of (?:the )?office",
     re.I,
 )
 _AWAY_SUBJECT = re.compile(
-    rf"{_TAGS}(?:auto(?=:)|ooo|out[ -]of[ -](?:the )?office|away from (?:the |my )?(?:office|mail)"
-    r"|away(?= until)|abwesend|abwesenheit|außer haus|nicht im büro|absente?(?: du bureau)?"
-    r"|absence|fuera de (?:la )?oficina|fuori (?:sede|ufficio)|fora do escritório|afwezig"
-    r"|niet aanwezig|frånvaro|poza biurem|不在(?:通知)?)"
+    rf"{_TAGS}(?:{any_of('away_subject')})"
     r" ?(?:(?P<prefix>[:：\]]|re:)|[(–-]|$|until )"
     r"|.{1,60} is out of (?:the )?office\.?$",
     re.I,
 )
-_RECEIPT_SUBJECT = re.compile(
-    r"(?:(?:not )?read|(?:nicht )?gelesen|(?:non )?lu|(?:no )?leído|(?:non )?letto|lida|gelezen"
-    r"|已读|未读|已讀取|(?:read|return) receipt(?: \(\w+\))?|lesebestätigung) ?[:：-]",
-    re.I,
-)
-_RECEIPT_TEXT = re.compile(
-    r"your message|ihre nachricht|votre message|(?:su|el) mensaje|il (?:tuo )?messaggio"
-    r"|uw bericht|this is a (?:return )?receipt|[您你]的邮件",
-    re.I,
-)
-_CALENDAR_SUBJECT = re.compile(
-    r"(?:accepted|declined|tentative|zugesagt|abgelehnt|accepté|refusé|已接受|已拒绝) ?[:：]", re.I
-)
+_RECEIPT_SUBJECT = re.compile(rf"(?:{any_of('receipt_subject')}) ?[:：-]", re.I)
+_RECEIPT_TEXT = re.compile(any_of("receipt_text"), re.I)
+_CALENDAR_SUBJECT = re.compile(rf"(?:{any_of('calendar_subject')}) ?[:：]", re.I)
 _ABUSE_SUBJECT = re.compile(r"complaint about message from \d|(?:email feedback|abuse) report for ")
-_ROBOT_OPENING = re.compile(
-    r"\W{0,10}(?:this (?:e-?mail |message )?is an? auto(?:mat\w+|-)? ?(?:generated )?"
-    r"(?:reply|response|message|e-?mail|notification|delivery status)"
-    r"|this (?:e-?mail|message) (?:was|has been) (?:automatically (?:generated|created)"
-    r"|(?:generated|created) automatically)"
-    r"|dies ist eine automatisch\w? (?:\w+te )?(?:antwort|nachricht|e-?mail)"
-    r"|ceci est une? (?:réponse|message) automatique"
-    r"|est[ea] es una? (?:respuesta|mensaje) automátic|这是(?:来自.{0,20}|一封)自动回复)",
-    re.I,
-)
+_ROBOT_OPENING = re.compile(rf"\W{{0,10}}(?:{any_of('automatic_opening')})", re.I)
 _FAILURE_OPENING = re.compile(
     r"^your (?:message|e?-?mail) (?:to \S+ )?(?:could|can|was)", re.I | re.M
 )
@@ -119,22 +80,12 @@ _AWAY_TEXT = re.compile(
     r"\bI(?: am|['’]m| will be) (?:currently )?(?:out of (?:the )?office|on (?:\w+ )?leave|away)",
     re.I,
 )
-_AWAY_FORMULA = re.compile(
-    r"(?:limited|no) access to (?:my )?e-?mail|(?:respond|reply) to your (?:message|e-?mail)"
-    r"|for (?:urgent|immediate) (?:matters|assistance|\w+ies)",
-    re.I,
-)
+_AWAY_FORMULA = re.compile(any_of("away_formula"), re.I)
 _PERSONAL = re.compile(
     r"\b(?:my|I|we|order|parcel|package|courier|mein\w*|ich|mon|je|mi|mio)\b|我", re.I
 )
 _REQUEST = re.compile(r"\b(?:please|my|bitte|mein\w*|merci|por favor)\b|[?？请]", re.I)
-# What someone who is away, but writing to a shop, goes on to say.
-_SHOP_TALK = re.compile(
-    r"[?？]|order|parcel|package|deliver|ship|refund|cancel|neighbo|address|\b(?:send|hold|leave) "
-    r"(?:it|them|my|the)\b|bestell|paket|liefer|commande|colis|livr|pedido|paquete|entreg|ordine"
-    r"|pacco|consegn|pakket|bezorg|订单|快递|包裹|发货|退款",
-    re.I,
-)
+_SHOP_TALK = re.compile(any_of("shop_talk"), re.I)
 
 
 def why_automatic(

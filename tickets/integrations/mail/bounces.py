@@ -4,6 +4,7 @@ import re
 
 from tickets.integrations.mail.charsets import decode
 from tickets.integrations.mail.mime import Tree
+from tickets.integrations.mail.phrases import any_of
 
 _MAX_REPORT = 20_000
 _MAX_CAUSE = 200
@@ -11,39 +12,12 @@ _UNEXPLAINED = "The mail could not be delivered."
 
 _STATUS_TYPES = ("message/delivery-status", "message/global-delivery-status")
 _RETURNED_TYPES = ("message/rfc822", "text/rfc822-headers", "message/global")
-_SUBJECT = re.compile(
-    r"undeliver(?:able|ed)|returned mail|failure notice|delivery (?:status|fail|report|notif)"
-    r"|mail (?:delivery|system error|failure)|(?:message|mail) (?:not delivered|delivery)"
-    r"|non.?delivery|could not be delivered|unzustellbar|non remis|no se puede entregar"
-    r"|non recapitabile|onbestelbaar|não é possível entregar|не доставлено|退信|无法投递"
-    r"|未送达|無法傳遞|配信不能|メールエラー|mail (?:error|failed)|failed mail|rejected mail",
-    re.I,
-)
-_STOCK_SUBJECT = re.compile(
-    r"undelivered mail returned to sender|delivery status notification|undeliverable: re:"
-    r"|mail delivery failed: returning|returned mail: see transcript|automatically rejected mail",
-    re.I,
-)
-_FAILED = re.compile(
-    r"(?:could ?|can ?)n[o']t be delivered|(?:was|has) ?n[o']t (?:been )?delivered|did not reach"
-    r"|(?:unable|n[o']t able) to deliver|delivery (?:has |to .{0,60})?failed|has been returned"
-    r"|permanent (?:fatal )?(?:error|fail)|automatically rejected|无法(?:发送|投递)",
-    re.I,
-)
-_CAUSE = re.compile(
-    r"(?:user|host) unknown|unknown (?:user|host)|no such (?:user|domain|mailbox)|over ?quota"
-    r"|quota exceeded|mailbox (?:is )?(?:full|unavailable)"
-    r"|(?:address|domain) (?:not found|does not)",
-    re.I,
-)
+_SUBJECT = re.compile(any_of("bounce_subject"), re.I)
+_STOCK_SUBJECT = re.compile(any_of("stock_bounce_subject"), re.I)
+_FAILED = re.compile(any_of("delivery_failed"), re.I)
+_CAUSE = re.compile(any_of("failure_cause"), re.I)
 _MAIL_TALK = re.compile(r"your (?:message|e?-?mail)|message that you sent|mailbox|smtp|user", re.I)
-_DELAYED = re.compile(
-    r"\bdelay|postponed|(?:will|to) (?:be retried|retry|keep trying|continue)"
-    r"|still (?:trying|being)"
-    r"|not yet been delivered|delivery incomplete|\((?:success|relay)\)|warning (?:message )?only"
-    r"|(?:just|only) a warning|successful(?:ly)? (?:mail )?deliver|verzögert|retardée|延迟",
-    re.I,
-)
+_DELAYED = re.compile(any_of("delivery_not_failed"), re.I)
 _GAVE_UP = re.compile(r"permanent|giv(?:en|ing) up|not going to try again", re.I)
 _CODE = re.compile(r"(?<![\w.-])(?:55\d[ :-]|5\.\d\.\d{1,3}(?!\.?\d))")
 _COPY = re.compile(r"^(?:received|return-path|message-id|dkim-signature):", re.I | re.M)

@@ -6,6 +6,8 @@ patterns are worse than quadratic. Here patterns see only a few short lines at a
 
 import re
 
+from tickets.integrations.mail.phrases import PHRASES, any_of
+
 _MAX_LINE = 400
 _MIN_WRAPPED = 40
 
@@ -18,36 +20,10 @@ _REPLY_SUBJECT = re.compile(
     r"(?:\[[^\]]{0,40}\] ?)*(?:re|aw|sv|vs|antw|r|rif|res|odp|回复|回覆|答复)(?:\[\d+\])? ?[:：]",
     re.I,
 )
-_FORWARD = re.compile(
-    r"(?:begin )?forwarded message(?: from .*)?|(?:anfang der )?weitergeleiteten? nachricht"
-    r"|(?:début du )?message (?:transféré|réexpédié)|(?:inicio del )?mensaje reenviado"
-    r"|(?:inizio )?messaggio inoltrato|(?:início da )?mensagem (?:re)?encaminhada"
-    r"|(?:begin )?doorgestuurd bericht|vidarebefordrat (?:meddelande|mejl)|videresendt me\w+"
-    r"|wiadomość przekazana(?: dalej)?|(?:пересылаемое|пересланное) сообщение"
-    r"|转发的?邮件(?:信息|内容)?|下面是被转发的邮件|轉寄的?郵件|転送されたメッセージ",
-    re.I,
-)
-_ORIGINAL = re.compile(
-    r"(?:original|reply) ?(?:message|mail)?|ursprüngliche nachricht|original-?nachricht"
-    r"|message d['’]origine|(?:message|mail) original|mensaje original|messaggio originale"
-    r"|mensagem original|oorspronkelijk bericht|origineel bericht|ursprungligt meddelande"
-    r"|originalmeddelande|op+rin[dn]elig me\w+|oryginalna wiadomość|wiadomość oryginalna"
-    r"|původní (?:zpráva|e-mail)|alkuperäinen viesti|исходное сообщение|replied message"
-    r"|原始[邮郵]件|回复的原邮件|原邮件|元のメッセージ",
-    re.I,
-)
+_FORWARD = re.compile(any_of("forward_separator"), re.I)
+_ORIGINAL = re.compile(any_of("reply_separator"), re.I)
 _RULE = "-_=—–*:： \t"
-_LABELS = {
-    "from": "from|von|de|da|van|från|fra|od|lähettäjä|от|发件人|寄件者|寄件人|差出人|보낸사람",
-    "date": "sent|date|gesendet|datum|envoyé|envoyéle|enviado|enviada|enviadoel|enviadaem|fecha"
-    "|data|inviato|verzonden|skickat|sendt|dato|wysłano|odesláno|lähetetty|отправлено|дата"
-    "|发送时间|发送日期|时间|日期|寄件日期|傳送時間|送信日時|보낸날짜",
-    "subject": "subject|betreff|objet|sujet|asunto|oggetto|assunto|onderwerp|ämne|emne|temat"
-    "|předmět|aihe|тема|主题|主旨|件名|제목",
-    "to": "to|cc|an|à|a|pour|para|aan|till|til|do|komu|vastaanottaja|кому|收件人|收件者|抄送"
-    "|宛先|받는사람",
-}
-_FIELDS = {label: field for field, labels in _LABELS.items() for label in labels.split("|")}
+_FIELDS = {label: field for field, labels in PHRASES["labels"].items() for label in labels}
 _WROTE = re.compile(
     r"\b(?:wrote|writes|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|geschreven|skrev"
     r"|kirjoitti|napisał\w?|pisze|napsal\w?|írta|a scris|έγραψε|yazdı|написала?|пишет)\b"
@@ -73,15 +49,7 @@ _POINTS_DOWN = re.compile(
     r"|abaixo|hieronder|nedan|nedenfor|poniżej|ниже)\b|见下|見下|如下|下面|下方|红字|红色字|[:：]\Z",
     re.I,
 )
-_TAGLINE = re.compile(
-    r"sent from my (?:[\w&-]+ ){0,3}(?:iphone|ipad|android|galaxy|blackberry|(?:smart)?phone"
-    r"|device|tablet)\.?|sent (?:from|with|via) (?:outlook|mail|yahoo mail|proton ?mail|sparrow)"
-    r"(?: (?:for|on) \w+(?: 10)?| secure email\.)?(?: ?[(<]http\S+)?"
-    r"|get outlook for (?:ios|android)(?: ?<http\S+)?|von meinem i\w+ gesendet"
-    r"|envoyé de mon i\w+|enviado d\w+ m\w+ i\w+|inviato da i\w+|verstuurd vanaf mijn i\w+"
-    r"|[发發]自我的 ?(?:i\w+|\w{0,4}手机)|发自网易邮箱大师|从我的 ?i\w+ ?发送",
-    re.I,
-)
+_TAGLINE = re.compile(any_of("tagline"), re.I)
 _GROUP_FOOTER = re.compile(
     r"\n(?:--\n(?:---\n)?)?(?:You received this message because you are subscribed to the Google"
     r"|To unsubscribe from this group and stop receiving emails)[^\n]*(?:\n[^\n]+){0,6}\Z"
