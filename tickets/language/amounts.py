@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from text_to_num import text2num  # type: ignore[import-untyped]
+
 from tickets.domain.money import smallest_unit
 from tickets.domain.normal_form import normalised
 from tickets.language.currencies import Mark, mark_after, mark_before, yuan
@@ -28,21 +30,18 @@ _PLAIN = str.maketrans(
 _WIDE_COMMA = re.compile(r"(?<![０-９])，|，(?![０-９]{3})")
 _EMPHASIS = re.compile(r"(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
 
-_ONES = (
+_WORDS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen"
+    "fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty "
+    "ninety hundred thousand"
 )
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {word: n for n, word in enumerate(_ONES.split())} | {
-    word: 10 * n for n, word in enumerate(_TENS.split(), 2)
-}
 _HAN_DIGITS = {"〇": 0, "两": 2} | {
     char: n
     for row in ("零一二三四五六七八九", "零壹贰叁肆伍陆柒捌玖")
     for n, char in enumerate(row)
 }
 _HAN_UNITS = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000, "万": 10_000}
-_WORD = rf"(?:{'|'.join(_WORDS)}|hundred|thousand)\b"
+_WORD = rf"(?:{'|'.join(_WORDS.split())})\b"
 _HAN_DIGIT = f"[{''.join(_HAN_DIGITS)}]"
 _HAN = f"[{''.join([*_HAN_DIGITS, *_HAN_UNITS])}]"
 _NUMBER = re.compile(
@@ -238,21 +237,14 @@ def _value(number: re.Match[str]) -> Decimal | None:
 
 
 def _english(words: str) -> int | None:
-    total = group = 0
-    for word in re.split("[ -]", words):
-        if word == "hundred":
-            group = (group or 1) * 100
-        elif word == "thousand":
-            total, group = total + (group or 1) * 1000, 0
-        elif word in _WORDS:
-            # "Nineteen ninety" is not a numeral, so it must not be added up.
-            if group % 100 and (group % 10 or group % 100 < 20 or _WORDS[word] > 9):
-                return None
-            group += _WORDS[word]
-    return total + group
+    try:
+        return int(text2num(words.replace("-", " ").removeprefix("a "), "en"))
+    except ValueError:  # "Nineteen ninety" is not a numeral, so it must not be added up.
+        return None
 
 
 def _chinese(numeral: str) -> Decimal | None:
+    """cn2an is not used: it reads 两三 ("two or three") as 23, or else refuses 两百 and 一百五."""
     whole, _, fraction = numeral.partition("点")
     total = digit = 0
     unit = 1
