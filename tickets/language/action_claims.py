@@ -23,7 +23,7 @@ _NEW = (
 )
 _JUST = r"(?: (?:now|just|already|also|successfully|gone ahead and))*"
 _NEAR = r"[^.!?\n]{0,50}?"
-_DEED = pattern(
+_CLAIM = pattern(
     rf"\b(?:i|we)(?:'ve| have)?{_JUST} (?:{_CHANGED}\b{_NEAR}\b{_THING}|{_MADE}\b{_NEAR}\b{_NEW})\b"
     rf"|\b{_THING}\b{_NEAR} (?:ha(?:s|ve){_JUST} been|is now|was successfully){_JUST} {_CHANGED}\b"
     rf"|\b{_NEW}\b{_NEAR} (?:ha(?:s|ve){_JUST} been|is now|was successfully){_JUST} {_MADE}\b"
@@ -47,7 +47,7 @@ _UNSURE = pattern(
 )
 _DENIED = pattern(r"\b(?:not|no|none|nothing|never|cannot)\b|n't")
 _ASIDE = pattern(r" ?\([^()]{0,120}\)")
-# What a refund is for, or where it goes, is no deed. The ledger answers for refunds.
+# What a refund is for, or where it goes, is no such action. The ledger answers for refunds.
 _OF_A_REFUND = pattern(
     r"(?<=refund)(?: of \S{1,12})?(?: (?:to|on|onto|into|for) (?:your|the) (?:original )?"
     r"(?:gift card|account|payment|order|items?)\b){1,2}"
@@ -74,7 +74,7 @@ def _claims_one(clause: str) -> bool:
     if not _DIVERTED.search(clause):
         clause = _OF_A_REFUND.sub("", clause)
     for text in (clause, _ASIDE.sub("", clause)):
-        hit = _DEED.search(text)
+        hit = _CLAIM.search(text)
         # A later "no" describes the goods: "changed to the one with no lid".
         if hit and not (_UNSURE.search(text) or _DENIED.search(text, 0, hit.end())):
             return True

@@ -102,7 +102,7 @@ def find_claims(text: str) -> list[Claim]:
                     amounts += clause.amounts
             context = f"{context}, {clause.text}"[-_CONTEXT:]
         if not (found or tentative):
-            drafts += [_Draft(kind, sentence) for kind in _telltales(_joined(clauses))]
+            drafts += [_Draft(kind, sentence) for kind in _idiom_claims(_joined(clauses))]
         context += "."
     return [Claim(d.kind, d.sent, _distinct(d.amounts), d.sentence) for d in drafts]
 
@@ -115,11 +115,11 @@ def _distinct(sums: list[Sum]) -> tuple[Sum, ...]:
     return tuple(found.values())
 
 
-def _telltales(sentence: str) -> list[Kind]:
-    """The net under the grammars, for idioms: a flat statement about the customer's refund."""
+def _idiom_claims(sentence: str) -> list[Kind]:
+    """The fallback for what no grammar reads: a flat statement about the customer's refund."""
     if sentence.endswith("?") or any(grammar.hedge.search(sentence) for grammar in _GRAMMARS):
         return []
-    named = {match.lastgroup for g in _GRAMMARS for match in g.telltale.finditer(sentence)}
+    named = {match.lastgroup for g in _GRAMMARS for match in g.idiom.finditer(sentence)}
     return [kind for kind in get_args(Kind) if kind in named]
 
 

@@ -49,6 +49,6 @@ class Grammar:
     # A clause that does nothing but give the amount.
     amount_only: re.Pattern[str]
     # Words that claim something unless they are hedged. Each group is named after a `Kind`.
-    telltale: re.Pattern[str]
+    idiom: re.Pattern[str]
     # Any sign of a negation, a wish, a possibility or a general rule.
     hedge: re.Pattern[str]

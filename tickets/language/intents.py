@@ -7,7 +7,7 @@ from enum import Enum, auto
 from tickets.language.dates import names_time
 
 
-class Wish(Enum):
+class Intent(Enum):
     CHANGE = auto()
     REFUND_STATUS = auto()
     REFUND_LATER = auto()
@@ -41,7 +41,7 @@ _MISSING = _any(
 # The first that matches wins, so the more particular come first.
 _RULES = (
     (
-        Wish.OTHER,
+        Intent.OTHER,
         _any(
             r"\b(?:policy|policies|subscription|membership|premium|account|promo|password)",
             r"\b(?:don't|do not|no longer|not|never)\b.{0,15}\b(?:refund|cancel|return)\b",
@@ -51,7 +51,7 @@ _RULES = (
         ),
     ),
     (
-        Wish.CHANGE,
+        Intent.CHANGE,
         _any(
             r"\b(?:exchange|swap|replace|replacement|modify|amend|adjustments?|upgrad\w+)\b",
             r"\b(?:changes?|update|remove|add)\b.{0,60}\b(?:order|address|size|colou?r|item|delivery)",
@@ -59,7 +59,7 @@ _RULES = (
         ),
     ),
     (
-        Wish.REFUND_STATUS,
+        Intent.REFUND_STATUS,
         _any(
             r"\b(?:status|state|where|when|check\w*|waiting|happening|seeing|received?)\b"
             r"[^.?!,]{0,25}\b(?:my|the|of a) refund",
@@ -67,17 +67,17 @@ _RULES = (
             r"退款.{0,6}(?:进度|状态|到哪|什么时候|还没|了吗)|(?:没收到|查).{0,3}退款",
         ),
     ),
-    (Wish.CANCEL, _CANCEL),
-    (Wish.REFUND, _REFUND),
+    (Intent.CANCEL, _CANCEL),
+    (Intent.REFUND, _REFUND),
     (
-        Wish.DAMAGED,
+        Intent.DAMAGED,
         _any(
             r"\b(?:broken|damaged|defective|faulty|stained|cracked|torn)\b|not working",
             r"\bwrong (?:size|colou?r|item)|坏了|损坏|破损|碎了|发错",
         ),
     ),
     (
-        Wish.STATUS,
+        Intent.STATUS,
         _any(
             r"\b(?:where|when|status|check)\b.{0,50}\b(?:order|package|parcel|arriv|shipment)",
             r"\bwhere(?:'s| is| are) (?:my|it)\b|\btrack|\b(?:order|shipping|delivery) status",
@@ -104,12 +104,12 @@ _NEWS = _any(
 )
 
 
-def wish_in(text: str) -> Wish | None:
+def find_intent(text: str) -> Intent | None:
     text = text.replace("’", "'")
-    wish = next((wish for wish, pattern in _RULES if pattern.search(text)), None)
-    if wish in (Wish.REFUND, Wish.CANCEL) and _CONDITION.search(text):
-        return Wish.REFUND_LATER
-    return wish
+    intent = next((intent for intent, pattern in _RULES if pattern.search(text)), None)
+    if intent in (Intent.REFUND, Intent.CANCEL) and _CONDITION.search(text):
+        return Intent.REFUND_LATER
+    return intent
 
 
 def wants_all(text: str) -> bool:
@@ -154,9 +154,11 @@ def named_in(text: str, names: Iterable[str]) -> list[str]:
 
 
 def asks_for_money(text: str) -> bool:
-    return wish_in(text) in (Wish.REFUND, Wish.CANCEL, Wish.REFUND_LATER)
+    return find_intent(text) in (Intent.REFUND, Intent.CANCEL, Intent.REFUND_LATER)
 
 
 def waits_for_delivery(text: str) -> bool:
     """Whether money back is wanted only if the goods have not come by some later time."""
-    return wish_in(text) == Wish.REFUND_LATER and bool(_COMES.search(text) and names_time(text))
+    return find_intent(text) == Intent.REFUND_LATER and bool(
+        _COMES.search(text) and names_time(text)
+    )

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import structlog
 
-from tickets.routing.features import Example, Words, features
+from tickets.routing.features import Example, WordClassifier, features
 
 if TYPE_CHECKING:
     from tickets.routing.embeddings import Embeddings
@@ -23,14 +23,14 @@ _EXTRA = ("numpy", "sentencepiece", "huggingface_hub")
 # The rows of history that are trained again with each correction, and are embedded.
 _SAMPLE = 400
 _HISTORY_SHARE = 0.6
-_MEANING_SHARE = 0.3
+_EMBEDDINGS_SHARE = 0.3
 # A penalised fit understates its case. This makes the chances match how often they come true.
 _SHARPNESS = 2.5
 _training = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Lessons:
+class TrainingSet:
     """All that a classifier is made from."""
 
     labels: int
@@ -42,18 +42,18 @@ class Lessons:
 
 
 class Classifier:
-    def __init__(self, lessons: Lessons) -> None:
-        labels, history = lessons.labels, lessons.history
-        recent = (*lessons.examples, *_sample(history, labels), *lessons.corrections)
-        self._words = Words(recent, labels)
+    def __init__(self, training_set: TrainingSet) -> None:
+        labels, history = training_set.labels, training_set.history
+        recent = (*training_set.examples, *_sample(history, labels), *training_set.corrections)
+        self._words = WordClassifier(recent, labels)
         self._history = None
         if len(history) > _SAMPLE:
-            self._history = _trained_history(lessons.examples + history, labels)
-        model = _embeddings(lessons.embeddings_folder) if lessons.embeddings else None
-        self._meaning = model.train(recent, labels) if model else None
-        self._corrected = [label for _, label in lessons.corrections]
+            self._history = _trained_history(training_set.examples + history, labels)
+        model = _embeddings(training_set.embeddings_folder) if training_set.embeddings else None
+        self._embeddings = model.train(recent, labels) if model else None
+        self._corrected = [label for _, label in training_set.corrections]
         self._index: dict[str, list[tuple[int, float]]] = {}
-        for at, (text, _) in enumerate(lessons.corrections):
+        for at, (text, _) in enumerate(training_set.corrections):
             for feature, weight in _unit(features(text)).items():
                 self._index.setdefault(feature, []).append((at, weight))
 
@@ -62,8 +62,8 @@ class Classifier:
         scores = self._words.scores(text)
         if self._history:
             scores = _blend(scores, self._history.scores(text), _HISTORY_SHARE)
-        if self._meaning:
-            scores = _blend(scores, self._meaning.scores(text), _MEANING_SHARE)
+        if self._embeddings:
+            scores = _blend(scores, self._embeddings.scores(text), _EMBEDDINGS_SHARE)
         return [_SHARPNESS * score for score in scores]
 
     def nearest_correction(self, text: str) -> tuple[int, float]:
@@ -79,14 +79,14 @@ class Classifier:
         return self._corrected[best], min(1.0, likeness[best])
 
 
-def trained(lessons: Lessons) -> Classifier:
+def trained(training_set: TrainingSet) -> Classifier:
     # Without the lock, each thread of a starting worker would train its own.
     with _training:
-        return _trained(lessons)
+        return _trained(training_set)
 
 
 _trained = lru_cache(maxsize=2)(Classifier)
-_trained_history = lru_cache(maxsize=1)(Words)
+_trained_history = lru_cache(maxsize=1)(WordClassifier)
 
 
 @cache

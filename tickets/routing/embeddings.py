@@ -15,7 +15,7 @@ _FIT = 10.0
 _STRANGE, _FAMILIAR = 0.3, 0.55
 
 
-class Meaning:
+class EmbeddingClassifier:
     def __init__(
         self, encoder: Encoder, examples: Sequence[tuple[Array, int]], labels: int
     ) -> None:
@@ -46,7 +46,9 @@ class Embeddings:
         self._encoder = Encoder(folder)
         self._known = self._encoder.embed(["A file of another model fails here."])
 
-    def train(self, examples: Sequence[Example], labels: int) -> Meaning:
+    def train(self, examples: Sequence[Example], labels: int) -> EmbeddingClassifier:
         known = self._known | self._encoder.embed(t for t, _ in examples if t not in self._known)
         self._known = {text: known[text] for text, _ in examples}
-        return Meaning(self._encoder, [(known[text], label) for text, label in examples], labels)
+        return EmbeddingClassifier(
+            self._encoder, [(known[text], label) for text, label in examples], labels
+        )

@@ -91,7 +91,7 @@ def only_points(text: str) -> bool:
     return not has_subject(_POINTING.sub(" ", _REFERENCE.sub(" ", fold(text))))
 
 
-class Words:
+class WordClassifier:
     def __init__(self, examples: Sequence[Example], labels: int) -> None:
         # Pieces take most of the time, and a long history has each form of a word anyway.
         self._features = partial(features, pieces=len(examples) < _LONG_HISTORY)

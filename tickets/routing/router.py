@@ -8,20 +8,20 @@ from tickets.config.load import Config
 from tickets.domain.errors import InputError
 from tickets.domain.tickets import NewTicket
 from tickets.integrations.files.tickets import read_tickets
-from tickets.routing.classifier import Classifier, Lessons, trained
+from tickets.routing.classifier import Classifier, TrainingSet, trained
 from tickets.routing.features import Example, has_subject, only_points
 from tickets.routing.linear import softmax
 
 _READ_AT_MOST = 1000
-# In log-odds: the default type's head start, and the least score that is more than chance words.
-_HEAD_START = 0.4
+# In log-odds: the default type's bias, and the least score that is more than chance words.
+_DEFAULT_BIAS = 0.4
 _RESEMBLES = 0.45
 # A follow-up such as "the blue one" answers a question; it takes a clear signal to change the type.
 _SWITCH = 0.9
 _FRAGMENT_BYTES = 30
-# Likeness to a corrected message. Two mails can be twins by their signature alone, so a twin that
-# the classifier disputes is not sure.
-_TWIN = 0.7
+# Likeness to a corrected message. Two mails can be alike by their signature alone, so a near
+# duplicate that the classifier disputes is not sure.
+_NEAR_DUPLICATE = 0.7
 _SAME = 0.9
 
 
@@ -52,7 +52,7 @@ class Router:
             for text in (name.replace("_", " "), kind.description, *kind.examples)
         )
         folder = routing.embeddings_folder
-        self._lessons = Lessons(
+        self._training_set = TrainingSet(
             labels=len(self._types),
             examples=self._numbered(examples),
             history=self._numbered(_read_history(config)),
@@ -60,12 +60,12 @@ class Router:
             embeddings=routing.embeddings,
             embeddings_folder=config.folder / folder if folder else None,
         )
-        self._trained: tuple[Lessons, Classifier] | None = None
+        self._trained: tuple[TrainingSet, Classifier] | None = None
 
     def learn(self, examples: Sequence[tuple[str, str]]) -> None:
         """Replace the operators' corrections: each a text and its type, the oldest first."""
         latest = {text: name for text, name in examples if name in self._types}
-        self._lessons = replace(self._lessons, corrections=self._numbered(latest.items()))
+        self._training_set = replace(self._training_set, corrections=self._numbered(latest.items()))
 
     def route(self, text: str, current: str | None = None) -> Route:
         """The type for a first message or, given the `current` type, for a follow-up."""
@@ -75,10 +75,12 @@ class Router:
         text = text.strip()[:_READ_AT_MOST]
         classifier = self._classifier()
         scores = classifier.scores(text) if has_subject(text) else [0.0] * len(self._types)
-        chances = softmax([s + _HEAD_START * (at == self._default) for at, s in enumerate(scores)])
+        chances = softmax(
+            [s + _DEFAULT_BIAS * (at == self._default) for at, s in enumerate(scores)]
+        )
         best = chances.index(max(chances))
         corrected, likeness = classifier.nearest_correction(text)
-        if likeness >= _TWIN:
+        if likeness >= _NEAR_DUPLICATE:
             sure = likeness >= _SAME or corrected == best
             confidence = max(chances[corrected], likeness if sure else 0)
             route = Route(self._types[corrected], confidence, "correction", sure)
@@ -99,7 +101,7 @@ class Router:
 
     @cached_property
     def _taught(self) -> set[str]:
-        return {text for text, _ in self._lessons.examples + self._lessons.history}
+        return {text for text, _ in self._training_set.examples + self._training_set.history}
 
     def _is_clear(self, text: str, route: Route) -> bool:
         if route.confidence < _SWITCH or not route.sure or only_points(text):
@@ -110,9 +112,9 @@ class Router:
 
     def _classifier(self) -> Classifier:
         # Each is read once, as another thread may replace it.
-        lessons, last = self._lessons, self._trained
-        if last is None or last[0] is not lessons:
-            self._trained = last = lessons, trained(lessons)
+        training_set, last = self._training_set, self._trained
+        if last is None or last[0] is not training_set:
+            self._trained = last = training_set, trained(training_set)
         return last[1]
 
     def _numbered(self, examples: Iterable[tuple[str, str]]) -> tuple[Example, ...]:

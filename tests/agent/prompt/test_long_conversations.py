@@ -31,7 +31,7 @@ def scans(rig, monkeypatch):
 
     watch(amounts, "_locate", 0)
     watch(order_ids, "normalised", 1)
-    watch(intents, "wish_in", 0)
+    watch(intents, "find_intent", 0)
     return seen
 
 

@@ -117,7 +117,7 @@ def test_a_statement_that_looks_like_a_heading_is_kept(name, text):
     assert any("No returns" in each.text for each in read_article(name, text).passages)
 
 
-def test_a_page_loses_its_furniture_and_keeps_its_links():
+def test_a_page_loses_its_boilerplate_and_keeps_its_links():
     page = """<?xml version="1.0" encoding="utf-8"?><html><head><title>Help</title></head><body>
     <nav>Home</nav><div class="breadcrumbs">Shop</div><script>x()</script><style>p{}</style>
     <h2 id="r">Returns</h2><ol><li><p>Use <a href="https://example.com/r">this</a>.</p></li>

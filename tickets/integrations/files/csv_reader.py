@@ -47,7 +47,7 @@ def table_records(text: str, layout: Layout, *, usual_separator: str) -> Iterato
     named = _filled_width(header.cells)
     width = max(len(header.cells), _padded_width(_rows(text, start, separator), named))
     for line, source, cells in rows:
-        if cells is None or _swallows_rows(source, separator, len(header.cells)):
+        if cells is None or _joins_rows(source, separator, len(header.cells)):
             reach = f" and runs on to line {line + len(source) - 1}" if source[1:] else ""
             yield Record(line, problem=f"a quote is not closed properly{reach}; {_QUOTING}")
         elif len(cells) > width or _filled_width(cells) > named:
@@ -130,7 +130,7 @@ def _padded_width(rows: Iterator[_Row], named: int) -> int:
     return min(widths) if len(widths) > 1 else 0
 
 
-def _swallows_rows(source: Sequence[str], separator: str, width: int) -> bool:
+def _joins_rows(source: Sequence[str], separator: str, width: int) -> bool:
     """Whether one row's lines are rows of their own, joined by two stray quotes.
 
     That is valid CSV, so it shows only in the lines: each has the header's number of cells, and

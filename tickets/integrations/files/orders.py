@@ -21,7 +21,7 @@ from tickets.integrations.files.line_prices import (
 )
 from tickets.integrations.files.order_rows import ORDER, TAX_NAMES, Row, RowReader, id_of
 from tickets.integrations.files.records import build_all, cause_of, read_records
-from tickets.integrations.files.statuses import standing
+from tickets.integrations.files.statuses import order_state
 
 _RATE = re.compile(r"(\d{1,2}(?:[.,]\d{1,6})?) ?%")
 
@@ -84,7 +84,7 @@ def _order(rows: Sequence[Row]) -> Order:
         raise ValueError(f"total is missing from order {shown(rows[0].id)}")
     head = next(row for row in rows if "total" in row.values)
     shopify = "financial_status" in head.record.cells
-    status, cautions, all_refunded = standing(values, shopify=shopify)
+    status, cautions, all_refunded = order_state(values, shopify=shopify)
     if lines := [row.item for row in rows if row.item]:
         bill = _bill(values, head.record.cells)
         _refuse_copies(rows, lines, bill)

@@ -25,7 +25,7 @@ _MEANINGS = {word: meaning for meaning, words in _WORDS.items() for word in word
 _PAID = frozenset({"paid", "captured", "succeeded", "completed", "已支付", "已付款"})
 
 
-class Standing(NamedTuple):
+class OrderState(NamedTuple):
     status: OrderStatus
     cautions: list[str]
     all_refunded: bool
@@ -42,7 +42,7 @@ def status_word(cell: object, field: str) -> str | None:
     return "unfulfilled" if (field, word) == ("fulfillment_status", "pending") else word
 
 
-def standing(values: Mapping[str, Any], *, shopify: bool) -> Standing:
+def order_state(values: Mapping[str, Any], *, shopify: bool) -> OrderState:
     """From an order's values by field. Of two statuses, the one further along counts."""
     words = [values[field] for field in ("status", "fulfillment_status") if field in values]
     if "cancelled_at" in values:
@@ -64,4 +64,4 @@ def standing(values: Mapping[str, Any], *, shopify: bool) -> Standing:
     elif values.get("outstanding") and word != "refunded":
         cautions.append("The order file shows an outstanding balance on it.")
     status = max((status for status, _ in meanings), key=_STAGES.index)
-    return Standing(status, cautions, all_refunded="refunded" in (word, *words))
+    return OrderState(status, cautions, all_refunded="refunded" in (word, *words))

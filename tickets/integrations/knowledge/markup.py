@@ -37,7 +37,7 @@ _DROPPED = (
     "|//*[self::footer or self::aside][not(ancestor::main or ancestor::article)]"
     "|//body/header[not(.//h1)]|//*[@role='navigation' or @role='banner' or @role='contentinfo']"
 )
-_FURNITURE = frozenset(
+_BOILERPLATE = frozenset(
     ["nav", "navbar", "menu", "breadcrumb", "breadcrumbs", "sidebar", "footer", "toc", "headerlink"]
 )
 _BLOCK = re.compile(
@@ -67,7 +67,7 @@ def from_html(text: str) -> list[Line]:
         element
         for element in root.xpath("//body//*[@class or @id][not(self::main or .//main or .//h1)]")
         if element.tag not in _LEVELS
-        and _FURNITURE.intersection([*element.classes, element.get("id")])
+        and _BOILERPLATE.intersection([*element.classes, element.get("id")])
     ]:
         if element.getparent() is not None:
             element.drop_tree()

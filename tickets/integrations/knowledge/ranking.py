@@ -1,8 +1,8 @@
 """Ranks passages by BM25, and keeps only those that cover enough of the question.
 
 A BM25 score means nothing on its own: its scale moves with the size of the help centre. So whether
-a passage is returned at all depends on the share of the question's ideas that it holds. That needs
-each idea's own matches, which a BM25 library does not give.
+a passage is returned at all depends on the share of the question's concepts that it holds. That
+needs each concept's own matches, which a BM25 library does not give.
 """
 
 import math
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from tickets.integrations.knowledge.sections import Passage
-from tickets.integrations.knowledge.terms import Idea, Vocabulary, ideas, terms
+from tickets.integrations.knowledge.terms import Concept, Vocabulary, concepts, terms
 
 _ENOUGH = 0.51  # Over half, so one of two words is never a match.
 _NEAR_THE_BEST = 0.5
@@ -65,17 +65,17 @@ class Ranking:
         covered: defaultdict[int, float] = defaultdict(float)
         on_subject: set[int] = set()
         whole = 0.0
-        asked = ideas(question, self.vocabulary, self._postings)
-        for idea in asked:
-            matches = self._matches(idea)
-            weight = idea.weight * (1 + self._rarity(len(matches))) / 2
+        asked = concepts(question, self.vocabulary, self._postings)
+        for concept in asked:
+            matches = self._matches(concept)
+            weight = concept.weight * (1 + self._rarity(len(matches))) / 2
             whole += weight
             for number, score in matches.items():
-                scores[number] += idea.weight * score
+                scores[number] += concept.weight * score
                 covered[number] += weight
-            if idea.telling:
+            if concept.topical:
                 on_subject.update(matches)
-        if not any(idea.telling for idea in asked):
+        if not any(concept.topical for concept in asked):
             # "Can I change my order?" is all slight words, so they must all be in the heading.
             on_subject = {number for number in scores if self._is_headed(number, asked)}
         ranked = sorted(
@@ -85,19 +85,21 @@ class Ranking:
         )
         return [number for score, number in ranked if score <= _NEAR_THE_BEST * ranked[0][0]]
 
-    def _is_headed(self, number: int, asked: list[Idea]) -> bool:
+    def _is_headed(self, number: int, asked: list[Concept]) -> bool:
         title = self._titles[number]
-        return all(title.issuperset(idea.words) or title & set(idea.subjects) for idea in asked)
+        return all(
+            title.issuperset(concept.words) or title & set(concept.subjects) for concept in asked
+        )
 
-    def _matches(self, idea: Idea) -> dict[int, float]:
-        """The passages that hold an idea. Its own words score on top of a synonym."""
-        words = [self._postings.get(word, {}) for word in idea.words]
+    def _matches(self, concept: Concept) -> dict[int, float]:
+        """The passages that hold a concept. Its own words score on top of a synonym."""
+        words = [self._postings.get(word, {}) for word in concept.words]
         exact = set(words[0]).intersection(*words[1:])
-        rarity = self._rarity(len(exact)) * (0.5 if idea.subjects else 1)
+        rarity = self._rarity(len(exact)) * (0.5 if concept.subjects else 1)
         matches = {number: rarity * min(word[number] for word in words) for number in exact}
-        for subject in idea.subjects:
+        for subject in concept.subjects:
             postings = self._postings.get(subject, {})
-            rarity = self._rarity(len(postings)) / len(idea.subjects)
+            rarity = self._rarity(len(postings)) / len(concept.subjects)
             for number, score in postings.items():
                 matches[number] = matches.get(number, 0) + rarity * score
         return matches

@@ -28,13 +28,13 @@ Phrase = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Idea:
+class Concept:
     """One thing a question mentions: its own words, and the subjects that they stand for."""
 
     words: Phrase
     subjects: Phrase
     weight: float
-    telling: bool  # Whether it can be what a question is about.
+    topical: bool  # Whether it can be what a question is about.
 
 
 class Vocabulary:
@@ -43,7 +43,7 @@ class Vocabulary:
     def __init__(self, synonyms: Mapping[str, Sequence[str]]) -> None:
         self._synonyms = synonyms
 
-    def phrases(self, tokens: list[str]) -> Iterator[tuple[Phrase, Idea | None]]:
+    def phrases(self, tokens: list[str]) -> Iterator[tuple[Phrase, Concept | None]]:
         """`tokens` cut into the longest entries, and the single tokens between them."""
         start = 0
         while start < len(tokens):
@@ -60,8 +60,8 @@ class Vocabulary:
         return {phrase[0]: len(phrase) for phrase in sorted(self._entries, key=len)}
 
     @cached_property
-    def _entries(self) -> dict[Phrase, Idea]:
-        entries: dict[Phrase, Idea] = {}
+    def _entries(self) -> dict[Phrase, Concept]:
+        entries: dict[Phrase, Concept] = {}
         _add(entries, _SHIPPED["empty"], 0)
         _add(entries, _SHIPPED["common"], _COMMON_WEIGHT)
         for name, others in _SHIPPED["subjects"].items():
@@ -76,13 +76,15 @@ class Vocabulary:
         return entries
 
 
-def _add(entries: dict[Phrase, Idea], names: Sequence[str], weight: float, *subjects: str) -> None:
+def _add(
+    entries: dict[Phrase, Concept], names: Sequence[str], weight: float, *subjects: str
+) -> None:
     for phrase in filter(None, (tuple(_tokens(name)) for name in names)):
         words = tuple(_pairs("".join(phrase))) if _CHARACTER.match(phrase[0]) else phrase
-        earlier = entries.get(phrase, Idea(words, (), 0, False))
+        earlier = entries.get(phrase, Concept(words, (), 0, False))
         joined = tuple(dict.fromkeys(earlier.subjects + subjects))
         heaviest = max(weight, earlier.weight)
-        entries[phrase] = Idea(words, joined, heaviest, heaviest == _SUBJECT_WEIGHT)
+        entries[phrase] = Concept(words, joined, heaviest, heaviest == _SUBJECT_WEIGHT)
 
 
 def terms(text: str, vocabulary: Vocabulary) -> list[str]:
@@ -99,9 +101,9 @@ def terms(text: str, vocabulary: Vocabulary) -> list[str]:
     return found
 
 
-def ideas(question: str, vocabulary: Vocabulary, known: Container[str]) -> list[Idea]:
+def concepts(question: str, vocabulary: Vocabulary, known: Container[str]) -> list[Concept]:
     """What `question` mentions. `known` holds the terms of the help centre."""
-    found: list[Idea] = []
+    found: list[Concept] = []
     before = run = ""
     detail = False
     for phrase, entry in vocabulary.phrases([*_tokens(question), "."]):
@@ -112,31 +114,35 @@ def ideas(question: str, vocabulary: Vocabulary, known: Container[str]) -> list[
         before, run = phrase[-1], ""
         # In "warranty on tent poles" the general rule is the answer, though it names no product.
         if phrase[0] in ("for", "on", "."):
-            detail = phrase[0] != "." and any(idea.subjects and idea.telling for idea in found)
+            detail = phrase[0] != "." and any(
+                concept.subjects and concept.topical for concept in found
+            )
         if entry:
             found.append(entry)
         elif _is_word(word := phrase[0]):
             # A number is mostly the customer's own: an order, a date, an amount.
             slight = len(word) == 1 or any(char.isdigit() for char in word)
             weight = _COMMON_WEIGHT if slight else _WORD_WEIGHT / (2 if detail else 1)
-            found.append(Idea(phrase, (), weight, not slight))
-    return list({idea.subjects or idea.words: idea for idea in found if idea.weight}.values())
+            found.append(Concept(phrase, (), weight, not slight))
+    return list(
+        {concept.subjects or concept.words: concept for concept in found if concept.weight}.values()
+    )
 
 
-def _run(run: str, before: str, after: str, known: Container[str]) -> list[Idea]:
-    """The ideas in Chinese characters that the vocabulary does not know."""
+def _run(run: str, before: str, after: str, known: Container[str]) -> list[Concept]:
+    """The concepts in Chinese characters that the vocabulary does not know."""
     if len(run) == 1:
         # It may be half of a word whose other half looks like grammar: 过敏, 有机.
         whole = [pair for pair in (before + run, run + after) if pair in known and pair != run]
         if not whole:
-            return [Idea((run,), (), _COMMON_WEIGHT, False)]
+            return [Concept((run,), (), _COMMON_WEIGHT, False)]
         run = whole[0]
     # Where words end is unknown, so the pairs share the weight of the run's likely words. A pair
     # that straddles two known ones, as 牙耳 does in 蓝牙耳机, is no word and is not missed.
     pairs = _pairs(run)
     held = [False, *(pair in known for pair in pairs), False]
     pairs = [pair for n, pair in enumerate(pairs) if held[n + 1] or not (held[n] and held[n + 2])]
-    return [Idea((pair,), (), _WORD_WEIGHT * len(run) / 2 / len(pairs), True) for pair in pairs]
+    return [Concept((pair,), (), _WORD_WEIGHT * len(run) / 2 / len(pairs), True) for pair in pairs]
 
 
 def _pairs(run: str) -> list[str]:

@@ -82,7 +82,7 @@ GENERIC = re.compile(
     r"|(?:refund|return|cancell?ation) requests|shipping|every|each|any)\b"
     r"(?!.*(?:¤|\byour order|\bboth\b))"
 )
-HOMEWARD = re.compile(
+TO_CUSTOMER = re.compile(
     r"\b(?:to|in|into|on|onto|reach|reached|hit) (?:you\b|(?:your|the) (?:[a-z]+ ){0,2}"
     r"(?:card|account|paypal|visa|mastercard|bank|wallet|method|balance|statement))|\byour way\b"
 )
@@ -156,7 +156,7 @@ AMOUNT_ONLY = re.compile(
     r"|totall?ing |for |in the amount of )?"
     r"¤(?: in (?:total|all|full)| total| back| to your [a-z ]{1,30})?[ .!|]*$"
 )
-TELLTALE = re.compile(
+IDIOM = re.compile(
     r"(?P<refund>\b(?:refunded|reimbursed|your (?:¤ |full )?refund|refund's|refund of ¤)|¤ refund"
     r"|(?:\b(?:money|funds|penny|cent|amount|payment)|¤) (?:[a-z']+ ){0,5}back\b"
     r"|(?:\b(?:money|funds|credit)|¤) (?:[a-z']+ ){0,5}(?:on|in|into|onto|to) your (?:[a-z]+ )?"

@@ -250,8 +250,8 @@ def _meaning(
         target = _object(rest)
 
     back = verb.base in ("return", "reverse", "restore") or bool(re.search(r"\bback\b", rest))
-    homeward = bool(words.HOMEWARD.search(verb.base + rest)) or rest.startswith(" you ")
-    kinds = _kinds(target, context, back, homeward or (verb.base, head) == ("receive", "¤"))
+    to_customer = bool(words.TO_CUSTOMER.search(verb.base + rest)) or rest.startswith(" you ")
+    kinds = _kinds(target, context, back, to_customer or (verb.base, head) == ("receive", "¤"))
     if asked := re.search(r"\brequest to (refund|return|cancel)\b", target):
         kinds = [_KINDS[asked[1]]]
     if verb.base == "return" and not kinds and stage is not Stage.PROMISED:
@@ -277,7 +277,7 @@ def _meaning(
         yield kind, stage if settled and not request else unsent
 
 
-def _kinds(phrase: str, context: str, back: bool, homeward: bool) -> list[Kind]:
+def _kinds(phrase: str, context: str, back: bool, to_customer: bool) -> list[Kind]:
     """Say what a subject or object is.
 
     Money is a refund when it goes back or to the customer; a charge only when it goes back.
@@ -293,7 +293,7 @@ def _kinds(phrase: str, context: str, back: bool, homeward: bool) -> list[Kind]:
                 break
     if kinds := [_KINDS[name] for name in names if name in _KINDS]:
         return kinds
-    return ["refund"] if names and (back or (homeward and "owed" not in names)) else []
+    return ["refund"] if names and (back or (to_customer and "owed" not in names)) else []
 
 
 def _states(clause: str, context: str) -> Iterator[Statement]:
@@ -309,8 +309,8 @@ def _states(clause: str, context: str) -> Iterator[Statement]:
         if state["there"] in ("available", "visible") and not future:
             continue
         stage = Stage.PROMISED if future else Stage.SENT if state["done"] else Stage.SUBMITTED
-        homeward = "way" in state[0] or bool(words.HOMEWARD.search(state[0] + rest))
-        for kind in _kinds(subject, context, "back" in state[0] + rest, homeward):
+        to_customer = "way" in state[0] or bool(words.TO_CUSTOMER.search(state[0] + rest))
+        for kind in _kinds(subject, context, "back" in state[0] + rest, to_customer):
             yield Statement(kind, stage, state.start())
 
 
@@ -323,6 +323,6 @@ ENGLISH = Grammar(
     go_ahead=words.GO_AHEAD,
     other_sum=words.OTHER_SUM,
     amount_only=words.AMOUNT_ONLY,
-    telltale=words.TELLTALE,
+    idiom=words.IDIOM,
     hedge=words.HEDGE,
 )

@@ -9,25 +9,25 @@ from tickets.integrations.llm.rules.wording import Wording
 from tickets.language import intents
 from tickets.language.amounts import find_sums
 from tickets.language.dates import find_when
-from tickets.language.intents import Wish
+from tickets.language.intents import Intent
 from tickets.language.order_ids import find_order_ids
 
 _WANTS = {
-    Wish.CHANGE: "wants an exchange or a change",
-    Wish.REFUND_STATUS: "asks about a refund",
-    Wish.REFUND_LATER: "wants a refund or a cancellation only under a condition, so follow it up",
-    Wish.REFUND: "wants a refund",
-    Wish.CANCEL: "wants to cancel",
-    Wish.STATUS: "asks about an order",
-    Wish.DAMAGED: "reports a problem with the goods",
+    Intent.CHANGE: "wants an exchange or a change",
+    Intent.REFUND_STATUS: "asks about a refund",
+    Intent.REFUND_LATER: "wants a refund or a cancellation only under a condition, so follow it up",
+    Intent.REFUND: "wants a refund",
+    Intent.CANCEL: "wants to cancel",
+    Intent.STATUS: "asks about an order",
+    Intent.DAMAGED: "reports a problem with the goods",
 }
 _MONEY = ("refund_order", "cancel_order")
 _LIKELY = {
-    Wish.CANCEL: ("processing",),
-    Wish.STATUS: ("processing", "shipped"),
-    Wish.REFUND_LATER: ("processing", "shipped"),
-    Wish.DAMAGED: ("delivered",),
-    Wish.REFUND: ("delivered", "shipped"),
+    Intent.CANCEL: ("processing",),
+    Intent.STATUS: ("processing", "shipped"),
+    Intent.REFUND_LATER: ("processing", "shipped"),
+    Intent.DAMAGED: ("delivered",),
+    Intent.REFUND: ("delivered", "shipped"),
 }
 
 
@@ -55,16 +55,16 @@ class Plan:
     say: Wording
 
     def __post_init__(self) -> None:
-        self.wish: Wish | None = None
+        self.intent: Intent | None = None
         self.text = ""
-        """The newest message that has a wish, and all since."""
+        """The newest message that has an intent, and all since."""
         self.about = ""
 
     def reply(self) -> str:
-        self._find_wish()
+        self._find_intent()
         order = self._find_order()
         self.about = f" (order {order['id']}, {order['status']})"
-        if self.wish == Wish.STATUS:
+        if self.intent == Intent.STATUS:
             total = self.say("total", **order) if "paid" in self.text else ""
             missing = order["status"] == "delivered" and intents.says_missing(self.text)
             if missing:
@@ -72,32 +72,34 @@ class Plan:
                     "It shows as delivered, but has not come.", self.say.status(order)
                 )
             return self.say.join(self.say.status(order), total)
-        if self.wish == Wish.REFUND_STATUS and Decimal(order.get("refunded", 0)):
+        if self.intent == Intent.REFUND_STATUS and Decimal(order.get("refunded", 0)):
             return self.say(order["status"], "refunded", **order)
-        if self.wish == Wish.REFUND_LATER:
+        if self.intent == Intent.REFUND_LATER:
             return self._later(order)
-        if self.wish == Wish.DAMAGED:
+        if self.intent == Intent.DAMAGED:
             raise self._ask(self.say("ask_remedy"))
-        if self.wish in (Wish.REFUND, Wish.CANCEL):
+        if self.intent in (Intent.REFUND, Intent.CANCEL):
             return self._money_back(order)
         raise self._escalate("", self.say("noted", **order))
 
-    def _find_wish(self) -> None:
+    def _find_intent(self) -> None:
         for count, message in enumerate(self.messages, 1):
             # Asking where it is, while a follow-up waits, does not take the request back.
-            if (wish := intents.wish_in(message)) and not (self.woken and wish == Wish.STATUS):
-                self.wish, self.text = wish, "\n".join(self.messages[:count])
+            if (intent := intents.find_intent(message)) and not (
+                self.woken and intent == Intent.STATUS
+            ):
+                self.intent, self.text = intent, "\n".join(self.messages[:count])
                 break
         else:
             self.text = "\n".join(self.messages)
             bare_number = len(self.text) < 40 and find_order_ids(self.text)
-            self.wish = Wish.STATUS if bare_number else None
+            self.intent = Intent.STATUS if bare_number else None
             count = 0
-        if self.wish in (None, Wish.OTHER):
-            self.wish = None
+        if self.intent in (None, Intent.OTHER):
+            self.intent = None
             raise self._escalate("The rules model cannot answer this.")
         if self.woken:
-            if self.wish != Wish.REFUND_LATER:
+            if self.intent != Intent.REFUND_LATER:
                 raise self._escalate(
                     "A follow-up is due, and the rules model cannot tell what for."
                 )
@@ -132,7 +134,7 @@ class Plan:
             raise self._ask(self.say("ask_number"))
         names = [name for order in orders for name in order["items"]]
         named = next(filter(None, (intents.named_in(m, names) for m in self.messages)), [])
-        likely = _LIKELY.get(self.wish or Wish.OTHER, ())
+        likely = _LIKELY.get(self.intent or Intent.OTHER, ())
         if intents.says_received(self.text):
             likely = ("delivered",)
         # Each test narrows the choice, unless it would leave nothing.
@@ -160,7 +162,7 @@ class Plan:
     def _money_back(self, order: dict[str, Any]) -> str:
         if order["status"] == "cancelled":
             return self.say.status(order)
-        if self.wish == Wish.CANCEL and order["status"] != "processing":
+        if self.intent == Intent.CANCEL and order["status"] != "processing":
             raise self._escalate(
                 "", self.say.join(self.say.status(order), self.say("cannot_cancel"))
             )
@@ -219,7 +221,7 @@ class Plan:
         return Call("ask_customer", {"question": question})
 
     def _escalate(self, why: str = "", reply: str = "") -> Call:
-        wants = f"The customer {_WANTS[self.wish]}{self.about}." if self.wish else ""
+        wants = f"The customer {_WANTS[self.intent]}{self.about}." if self.intent else ""
         if intents.is_unhappy(self.messages[0]):
             reply = self.say.join(self.say("sorry"), reply)
         arguments = {"reason": f"{wants} {why}".strip()} | ({"reply": reply} if reply else {})
