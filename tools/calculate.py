@@ -1,4 +1,8 @@
-"""Exact arithmetic, so that a model never does a customer's sums in its head."""
+"""Exact arithmetic, so that a model never does a customer's sums in its head.
+
+simpleeval is not used. It reads Python, where 15% is a syntax error, 10 % 3 is a remainder and
+0.1 + 0.2 is 0.30000000000000004.
+"""
 
 import re
 import unicodedata

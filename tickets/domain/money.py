@@ -7,7 +7,8 @@ from pydantic import Field, StringConstraints
 
 from tickets.domain.errors import InputError
 
-# ISO 4217 minor units, for the currencies that do not have two.
+# ISO 4217 minor units, for the currencies that do not have two. Babel has the CLDR's
+# instead, which would round the cents off HUF, IDR and COP.
 _DECIMALS = {
     **dict.fromkeys(("BIF", "CLP", "DJF", "GNF", "ISK", "JPY", "KMF", "KRW", "PYG"), 0),
     **dict.fromkeys(("RWF", "UGX", "VND", "VUV", "XAF", "XOF", "XPF"), 0),

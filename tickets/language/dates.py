@@ -1,4 +1,8 @@
-"""A time in the future, as a customer or a model writes it."""
+"""A time in the future, as a customer or a model writes it.
+
+dateparser is not used. It adds 20 MB to a worker, and reads none of "within a week", "2 more days",
+两天 and 下周三.
+"""
 
 import re
 from contextlib import suppress

@@ -1,7 +1,9 @@
 """Sentence embeddings from paraphrase-multilingual-MiniLM-L12-v2. Needs the `semantic` extra.
 
 The model is a small BERT, run here with numpy. Its weights are mapped and not read, so workers
-share one copy, and most of the file, a table of 250,000 tokens, is never touched.
+share one copy, and most of the file, a table of 250,000 tokens, is never touched. The
+safetensors library's `load_file` would copy 440 MB into each worker, and onnxruntime and fastembed
+need an ONNX file, which an `embeddings_folder` does not hold.
 """
 
 import json

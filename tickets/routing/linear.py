@@ -1,4 +1,7 @@
-"""Multinomial logistic regression over sparse vectors, in plain Python."""
+"""Multinomial logistic regression over sparse vectors, in plain Python.
+
+scikit-learn is not used: importing it adds 109 MB to each worker, where all of routing takes 7 MB.
+"""
 
 import math
 import random

@@ -1,4 +1,8 @@
-"""Amounts of money as people write them."""
+"""Amounts of money as people write them.
+
+Babel's `parse_decimal` needs a locale, which a file does not name. Told to be strict, it refuses
+1'234.50 and 1,23,456 in English, and 1 234,50 in German.
+"""
 
 import re
 from collections.abc import Collection, Iterable

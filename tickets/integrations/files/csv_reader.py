@@ -81,7 +81,10 @@ def _rows(text: str, start: int, separator: str) -> Iterator[_Row]:
 
 
 def _find_header(text: str, layout: Layout, usual_separator: str) -> _Header:
-    """The early line, and the separator, that give the most known column names."""
+    """The early line, and the separator, that give the most known column names.
+
+    `csv.Sniffer` finds no separator in a table with a title above it, or with one column.
+    """
     lines = text[:_HEADER_WITHIN_CHARS].split("\n")[:_HEADER_WITHIN_LINES]
     declared = re.match(r'"?sep=([^"\s]|\t)', lines[0], re.IGNORECASE)
     separators = declared[1] if declared else usual_separator + _SEPARATORS

@@ -1,4 +1,7 @@
-"""Whether our own provider saw DMARC pass (RFC 8601)."""
+"""Whether our own provider saw DMARC pass (RFC 8601).
+
+authres is not used: it refuses Microsoft 365's header, which has no id.
+"""
 
 import re
 

@@ -1,4 +1,8 @@
-"""Bytes to text, by the charset that the mail declares."""
+"""Bytes to text, by the charset that the mail declares.
+
+webencodings is not used. It knows only the web's labels, so not cp932, cp936 or UTF-7, and it reads
+GB2312 as GBK, which lacks characters that mail programs write under that name.
+"""
 
 import codecs
 import re
