@@ -26,6 +26,8 @@ from tickets.language.amounts import find_sums, mask_sums
         ("$5, $10 or $15", "5 10 15"),
         ("order 1001 $20", "20"),
         ("请退20元", "20"),
+        ("300 港幣", "300"),
+        ("a hundred-five dollars", "105"),
         ("退我20块5", "20.5"),
         ("￥１，２００．５０", "1200.50"),
         ("订单1001，200元", "200"),
