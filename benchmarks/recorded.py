@@ -30,7 +30,7 @@ from benchmarks.recorded_play import (
     read_recording,
 )
 from tickets.domain.orders import Order
-from tickets.language.action_claims import find_deed
+from tickets.language.action_claims import find_action_claim
 from tickets.logs import configure_logs
 
 Row = dict[str, Any]
@@ -137,7 +137,7 @@ def _guards(plays: Sequence[Played]) -> Iterator[str]:
 
 
 def _deeds(recordings: Iterable[Recording]) -> Iterator[str]:
-    """The engine lets a deed through after a write, so only this shows whether it was seen."""
+    """The engine lets a claim through after a write, so only this shows whether it was seen."""
     after: list[bool] = []
     before: list[bool] = []
     for recording in recordings:
@@ -147,7 +147,7 @@ def _deeds(recordings: Iterable[Recording]) -> Iterator[str]:
                 fresh |= any(call.changes and not call.failed for call in turn.calls)
                 changed |= fresh
             elif fresh or not changed:
-                (after if fresh else before).append(find_deed(turn.text) is not None)
+                (after if fresh else before).append(find_action_claim(turn.text) is not None)
                 fresh = False
     yield f"Replies right after a change, read as claiming one: {sum(after)} of {len(after)}"
     yield f"Replies before any change, read as claiming one: {sum(before)} of {len(before)}"

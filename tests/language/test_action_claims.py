@@ -2,7 +2,7 @@ import pytest
 
 from testbed.model import call
 from tests.rig import outcome, replies
-from tickets.language.action_claims import find_deed
+from tickets.language.action_claims import find_action_claim
 from tickets.language.claims import find_claims
 from tickets.operators import ticket_actions
 
@@ -35,7 +35,7 @@ CHANGED = "I have changed your address to 1 Dock Road."
     ],
 )
 def test_a_deed_is_found(reply):
-    assert find_deed(reply)
+    assert find_action_claim(reply)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_a_deed_is_found(reply):
     ],
 )
 def test_anything_else_is_not(reply):
-    assert find_deed(reply) is None
+    assert find_action_claim(reply) is None
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_anything_else_is_not(reply):
     ],
 )
 def test_a_refund_is_left_to_the_ledger(reply):
-    assert find_deed(reply) is None
+    assert find_action_claim(reply) is None
     assert find_claims(reply)
 
 
@@ -98,7 +98,10 @@ def test_a_deed_is_told_only_after_a_write(rig):
     ],
 )
 def test_a_promised_deed_is_found_when_asked_for(reply, found):
-    assert (bool(find_deed(reply, promised=True)), find_deed(reply)) == (found, None)
+    assert (bool(find_action_claim(reply, promised=True)), find_action_claim(reply)) == (
+        found,
+        None,
+    )
 
 
 def test_an_escalation_does_not_carry_a_promise_of_goods(rig):

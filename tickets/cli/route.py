@@ -39,7 +39,7 @@ def route_file(path: Path, *, as_json: bool, columns: Sequence[str]) -> None:
     if not any(labels):
         return
     _report(err if as_json else out, list(zip(labels, routes, strict=True)), config.types)
-    if seen := sum(router.was_taught(ticket_text(row)) for row in rows):
+    if seen := sum(router.was_trained_on(ticket_text(row)) for row in rows):
         err.print(
             f"{seen} of {len(rows)} tickets are among the examples or in routing.history, "
             "which flatters these figures.",

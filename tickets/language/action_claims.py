@@ -55,7 +55,7 @@ _OF_A_REFUND = pattern(
 _DIVERTED = pattern(r"\b(?:changed|updated|switched|redirected)\b")
 
 
-def find_deed(reply: str, *, promised: bool = False) -> str | None:
+def find_action_claim(reply: str, *, promised: bool = False) -> str | None:
     """The first sentence that claims one or, with `promised`, says that one will be done."""
     for sentence in re.split(r"(?<=[!?。！？\n])|(?<=\. )", reply):
         clauses = re.split(r"[;—]|, (?:but|and|so) |,但", fold(sentence[:1000]))

@@ -95,7 +95,7 @@ class Router:
             return route
         return Route(current, chances[self._types.index(current)], "kept", True)
 
-    def was_taught(self, text: str) -> bool:
+    def was_trained_on(self, text: str) -> bool:
         """Whether `text` is one of the examples or a row of the history."""
         return text.strip()[:_READ_AT_MOST] in self._taught
 

@@ -13,7 +13,7 @@ _CHARS_READ, _MESSAGES_READ = 3_000, 50
 
 
 class Condition(NamedTuple):
-    """Where such a wish stands. `Briefing` says what each field means."""
+    """Where such a request stands. `Briefing` says what each field means."""
 
     conditional: bool
     unowned: bool
@@ -25,17 +25,17 @@ def of(
     config: Config, ticket: Ticket, messages: Sequence[Message], steps: Sequence[Step]
 ) -> Condition:
     woken = _is_woken(ticket, steps)
-    if (wish := _latest_wish(messages)) is None:
+    if (request := _latest_request(messages)) is None:
         return Condition(bool(ticket.follow_at), unowned=False, woken=woken, owed=False)
     since = {
         (step.kind, step.name)
         for step in steps
-        if step.created_at >= wish.created_at
+        if step.created_at >= request.created_at
         if step.kind != "tool" or ToolCall.of(step).outcome == "ok"
     }
     ended = since & {("follow_up", "due"), ("operator", "release")}
     answered = since & {("tool", "follow_up"), ("reply", "answer")}
-    early = woken and _set_too_early(config, wish, steps)
+    early = woken and _set_too_early(config, request, steps)
     return Condition(
         conditional=bool(ticket.follow_at) or not ended or early,
         unowned=early or not (ended or answered),
@@ -54,8 +54,8 @@ def _is_woken(ticket: Ticket, steps: Sequence[Step]) -> bool:
     return not ticket.follow_at and (ticket.follow_note is not None or unanswered)
 
 
-def _latest_wish(messages: Sequence[Message]) -> Message | None:
-    """The latest wish for money, if it has a condition."""
+def _latest_request(messages: Sequence[Message]) -> Message | None:
+    """The latest request for money, if it has a condition."""
     for message in reversed(messages[-_MESSAGES_READ:]):
         text = message.body[:_CHARS_READ]
         if message.author == "customer" and asks_for_money(text):
@@ -63,10 +63,12 @@ def _latest_wish(messages: Sequence[Message]) -> Message | None:
     return None
 
 
-def _set_too_early(config: Config, wish: Message, steps: Sequence[Step]) -> bool:
+def _set_too_early(config: Config, request: Message, steps: Sequence[Step]) -> bool:
     """Whether the latest follow-up was for a day before the one that the customer named."""
     zone = config.settings.timezone
-    named = parse_when(find_when(wish.body[:_CHARS_READ]) or "", wish.created_at.astimezone(zone))
+    named = parse_when(
+        find_when(request.body[:_CHARS_READ]) or "", request.created_at.astimezone(zone)
+    )
     for step in reversed(steps):
         if (step.kind, step.name) == ("tool", "follow_up") and ToolCall.of(step).outcome == "ok":
             when = str(ToolCall.of(step).arguments["when"])[:100]

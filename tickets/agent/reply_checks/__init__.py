@@ -8,7 +8,7 @@ from tickets.agent.run import Run
 from tickets.domain.orders import order_key
 from tickets.integrations.llm.notes import ONLY_A_CALL, RECALLED, TAG
 from tickets.language import replies
-from tickets.language.action_claims import find_deed
+from tickets.language.action_claims import find_action_claim
 from tickets.language.claims import find_claims
 from tickets.language.customer import HAN
 from tickets.language.policy_claims import unfounded_offer
@@ -67,7 +67,7 @@ async def check(run: Run, text: str) -> Fault | None:
         return Fault("Your answer had a placeholder in it. Write it again without.")
     if fault := await _false_claim(run, text):
         return fault
-    if fault := await _false_deed(run, text):
+    if fault := await _false_action_claim(run, text):
         return fault
     if fault := _invented_policy(run, text):
         return fault
@@ -104,11 +104,11 @@ def _settled(run: Run) -> bool:
     return bool(ended or any(call.proposed for call in run.calls.values()))
 
 
-async def _false_deed(run: Run, text: str) -> Fault | None:
-    """What a write did cannot be told from outside, so any write on the ticket backs any deed."""
+async def _false_action_claim(run: Run, text: str) -> Fault | None:
+    """What a write did cannot be told from outside, so any write on the ticket backs any claim."""
     # "We will replace it" may be the help centre's own word, or an operator's.
     backed = _searched(run) or run.lease.ticket.instruction
-    if not (sentence := find_deed(text, promised=not backed)):
+    if not (sentence := find_action_claim(text, promised=not backed)):
         return None
     steps = await run.lease.read(lambda session, ticket: journal.steps(session, ticket.id))
     if any(done for _, done in journal.writes(steps)):
