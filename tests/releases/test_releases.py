@@ -108,3 +108,9 @@ def test_a_released_database_is_migrated_and_each_ticket_finishes_and_replays(up
     assert set(rig.select(select(Ticket.status))) == {"resolved"}
     assert rig.paid() == ["100.00", "100.00"]
     replay_all()
+
+
+@each_release
+def test_replay_may_be_the_first_command_after_an_upgrade(release, tmp_path, deskhand):
+    restore(f"sqlite:///{tmp_path}/state.db", (release / "sqlite.sql").read_text())
+    assert "2 refund proposals since" in deskhand("replay", "--since", "2026-01-01", status=1).out

@@ -1,4 +1,4 @@
-"""`deskhand replay`. It opens the database without migrating it, and only reads."""
+"""`deskhand replay`. Apart from migrating an older database, it only reads."""
 
 import asyncio
 import json
@@ -21,6 +21,7 @@ from tickets.cli.since import moment
 from tickets.config.environment import Environment
 from tickets.config.load import Config, load_config
 from tickets.db.database import Database
+from tickets.db.migrate import migrate
 from tickets.domain.errors import DatabaseDown, InputError
 from tickets.evaluation.replay.diff import Difference
 from tickets.evaluation.replay.export_requests import export
@@ -84,10 +85,13 @@ def _reading() -> Iterator[Session]:
     if url.startswith("sqlite:///") and not Path(sa.make_url(url).database or "").is_file():
         raise none
     try:
-        with closing(Database(url)) as db, db.read(streaming=True) as session:
-            if not sa.inspect(session.connection()).has_table("steps"):
-                raise none
-            yield session
+        with closing(Database(url)) as db:
+            with db.read() as session:
+                if not sa.inspect(session.connection()).has_table("steps"):
+                    raise none
+            migrate(db)
+            with db.read(streaming=True) as session:
+                yield session
     except DatabaseDown as error:
         raise InputError(f"The database cannot be used: {error}") from None
 

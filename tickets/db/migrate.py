@@ -4,6 +4,8 @@ from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from alembic.util import CommandError
 from sqlalchemy import Connection
 
@@ -20,6 +22,12 @@ def alembic_config(connection: Connection) -> Config:
 
 def migrate(database: Database) -> None:
     """Apply what is missing, in one transaction. Processes that start together take turns."""
+    with database.read() as session:  # One that is up to date needs no right to write.
+        newest = ScriptDirectory.from_config(
+            alembic_config(session.connection())
+        ).get_current_head()
+        if MigrationContext.configure(session.connection()).get_current_revision() == newest:
+            return
     with database.write() as session:
         if database.engine.name == "postgresql":
             # Alembic loads its scripts inside the transaction, which is not a stall.
