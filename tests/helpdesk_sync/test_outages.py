@@ -73,7 +73,7 @@ def test_a_worker_that_lost_its_lease_sends_nothing(zendesk):
     rig.resume(zendesk.ticket, "Hello.")
     [frozen] = rig.loop.run(rig.desk.db.transact(sync.take, rig.desk, 1))
     expire_leases(rig)
-    rig.loop.run(sync.Visit(rig.desk, rig.services.helpdesks["main"], frozen).make())
+    rig.loop.run(sync.Sync(rig.desk, rig.services.helpdesks["main"], frozen).run())
     assert zendesk.said(conversation) == []
 
 

@@ -143,7 +143,7 @@ def test_a_server_over_http(rig):
     process, url = serve(rig)
 
     def trial():
-        return rig.loop.run(rig.services.tools.trials()["MCP server loyalty"]())
+        return rig.loop.run(rig.services.tools.checks()["MCP server loyalty"]())
 
     connect(rig, url=url, headers={"Authorization": "Bearer wrong"})
     with pytest.raises(PermanentError, match="HTTP 401"):

@@ -26,7 +26,7 @@ async def reread(run: Run) -> None:
         while not (taken := await services.desk.db.transact(sync.take_one, services.desk, id)):
             run.caller.check_time()
             await asyncio.sleep(_PAUSE_SECONDS)
-        await sync.Visit(services.desk, services.helpdesks.get(name), taken).look()
+        await sync.Sync(services.desk, services.helpdesks.get(name), taken).refresh()
 
     await run.caller.call(f"helpdesk:{name}", attempt)
     await run.lease.write(lambda *_: None)  # For the ticket as the news has left it.

@@ -25,7 +25,7 @@ from tickets.toolbox.load import load_tools
 from tickets.toolbox.registry import Toolbox
 from tickets.worker.broker import celery_app
 
-Trial = Callable[[], Awaitable[Sequence[str] | None]]
+Check = Callable[[], Awaitable[Sequence[str] | None]]
 """Raises what is wrong, and may return warnings."""
 
 _UNPRICED = "The model {} has no known price, so it costs 0. Set input_price and output_price."
@@ -57,29 +57,29 @@ def check_all(*, connect: bool) -> int:
     )
     if not connect:
         return 0
-    trials: dict[str, Trial] = {
+    checks: dict[str, Check] = {
         "database": partial(asyncio.to_thread, _try_database, environment),
         "shop": shop.check,
-        **tools.trials(),
+        **tools.checks(),
     }
     if environment.broker_url:
         url = environment.broker_url.get_secret_value()
-        trials["broker"] = partial(asyncio.to_thread, _try_broker, url)
+        checks["broker"] = partial(asyncio.to_thread, _try_broker, url)
     for name, model in config.models.items():
         if model.protocol != "rules":
-            trials[f"model {name}"] = partial(try_model, config, tools, client, name)
+            checks[f"model {name}"] = partial(try_model, config, tools, client, name)
     for name, helpdesk in connect_helpdesks(config.settings, client).items():
-        trials[f"helpdesk {name}"] = partial(_try_helpdesk, config, helpdesk)
-    return asyncio.run(_try_each(config, trials, tools, client))
+        checks[f"helpdesk {name}"] = partial(_try_helpdesk, config, helpdesk)
+    return asyncio.run(_try_each(config, checks, tools, client))
 
 
 async def _try_each(
-    config: Config, trials: dict[str, Trial], tools: Toolbox, client: httpx2.AsyncClient
+    config: Config, checks: dict[str, Check], tools: Toolbox, client: httpx2.AsyncClient
 ) -> int:
     status = 0
-    for name, trial in trials.items():
+    for name, check in checks.items():
         try:
-            warnings = await trial()
+            warnings = await check()
             out.print(f"{name}: ok", style="green")
             _warn(config, warnings or ())
         except Exception as error:

@@ -39,7 +39,7 @@ def run_demo() -> None:
             ids = [ticket.id for ticket, _ in intake.submit_file(desk, rows, simulated=False)]
             out.rule(f"{len(ids)} sample tickets")
             tickets = _show(desk, dict.fromkeys(ids, 0))
-            _play_the_people(desk, tickets)
+            _answer_approvals(desk, tickets)
             out.print(display.totals(display.tally(views(desk, ids))))
             out.print("Next: `deskhand init`, then `deskhand run` on a file of your own tickets.")
             if sys.stdin.isatty() and sys.stdout.isatty():
@@ -57,7 +57,7 @@ def _open_console(desk: Desk) -> None:
         serve(desk, None, listener)
 
 
-def _play_the_people(desk: Desk, tickets: list[TicketView]) -> None:
+def _answer_approvals(desk: Desk, tickets: list[TicketView]) -> None:
     asked = {a.approver: (t, a) for t in reversed(tickets) for a in t.approvals}
     if "operator" in asked:
         ticket, approval = asked["operator"]

@@ -43,9 +43,11 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, whole: in
 
 
 def model_notice(config: Config) -> None:
-    ruled = [name for name, t in config.types.items() if config.models[t.model].protocol == "rules"]
-    if ruled:
-        which = "" if len(ruled) == len(config.types) else f" for {', '.join(ruled)}"
+    on_rules = [
+        name for name, t in config.types.items() if config.models[t.model].protocol == "rules"
+    ]
+    if on_rules:
+        which = "" if len(on_rules) == len(config.types) else f" for {', '.join(on_rules)}"
         err.print(
             f"Using the rules model{which}: it matches words and is not an AI. "
             "Set OPENAI_API_KEY or OPENAI_BASE_URL for a language model.",

@@ -163,9 +163,9 @@ def _show(trial: Trial) -> None:
         out.print(plain(f"✗ {failure}", "red"))
     if trial.ticket:
         display.conversation(trial.ticket)
-    telling = [s for s in trial.steps if s.kind in ("tool", "failure") or s.fault]
-    if telling:
-        out.print(display.steps(telling))
+    relevant = [s for s in trial.steps if s.kind in ("tool", "failure") or s.fault]
+    if relevant:
+        out.print(display.steps(relevant))
 
 
 def _row(name: str, trials: Sequence[Trial], rates: int) -> list[object]:

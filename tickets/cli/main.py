@@ -214,9 +214,9 @@ def worker(
 @app.command()
 def restored() -> None:
     """After restoring a backup, before any start: hold what may have been done since."""
-    from tickets.cli.restored import make_safe
+    from tickets.cli.restored import hold_after_restore
 
-    raise typer.Exit(make_safe())
+    raise typer.Exit(hold_after_restore())
 
 
 @refunds_app.callback(invoke_without_command=True)

@@ -12,7 +12,7 @@ from tickets.operators import after_restore
 from tickets.state.desk import Desk
 
 
-def make_safe() -> int:
+def hold_after_restore() -> int:
     with quiet_desk() as desk:
         held = after_restore.hold_everything(desk, by=operator_name())
         out.print(f"Refunds are paused. Tickets held for an operator: {len(held)}.")

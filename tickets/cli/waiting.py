@@ -15,7 +15,7 @@ from tickets.state.desk import Desk
 
 _CHUNK = 500
 _POLL_SECONDS = 0.1
-_PATIENCE_SECONDS = 15
+_HINT_AFTER_SECONDS = 15
 _HINTS = {
     Status.QUEUED: "No worker has taken a ticket yet. Is `deskhand worker` running?",
     Status.RETRYING: "A service is failing, so some tickets wait to be retried. "
@@ -43,7 +43,7 @@ def wait_for(desk: Desk, ids: Sequence[str]) -> None:
             unstarted = seen == {Status.QUEUED} and len(pending) == total
             if (
                 unstarted
-                and time.monotonic() > started + _PATIENCE_SECONDS
+                and time.monotonic() > started + _HINT_AFTER_SECONDS
                 and Status.QUEUED in hints
             ):
                 err.print(hints.pop(Status.QUEUED))

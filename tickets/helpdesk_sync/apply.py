@@ -13,7 +13,7 @@ from tickets.domain.orders import same_address
 from tickets.domain.steps import Aside
 from tickets.domain.tickets import Arrival, Customer, Reason, Status, Writing, usable_address
 from tickets.helpdesk_sync import outbound, staff_actions
-from tickets.helpdesk_sync.diff import News, sift
+from tickets.helpdesk_sync.diff import Diff, compute_diff
 from tickets.integrations.helpdesks.base import Entry, Thread, Traits
 from tickets.language.customer import is_bare_thanks
 from tickets.operators import after_restore
@@ -27,86 +27,90 @@ _HISTORY_KEPT = 50
 log = structlog.get_logger()
 
 
-class _Known(set[str]):
+class _KnownIds(set[str]):
     """Ids of entries. While a conversation has no ticket, only their digests are kept."""
 
     def __contains__(self, id: object) -> bool:
         return super().__contains__(id) or super().__contains__(digest(str(id)))
 
 
-def known(session: Session, conversation: Conversation) -> set[str]:
-    return _Known(session.exec(select(KnownEntry.id).filter_by(conversation_id=conversation.id)))
+def known_entry_ids(session: Session, conversation: Conversation) -> set[str]:
+    return _KnownIds(session.exec(select(KnownEntry.id).filter_by(conversation_id=conversation.id)))
 
 
 @dataclass
-class Absorption:
+class Applier:
     session: Session
     desk: Desk
     traits: Traits
     conversation: Conversation
 
-    def absorb(
+    def apply(
         self, ticket: Ticket | None, notices: Sequence[Notice], current: Thread | None
     ) -> None:
         session, conversation = self.session, self.conversation
         self._since = session.get_one(Connection, conversation.helpdesk).since
-        self._heard_before = conversation.heard_at
-        seen = known(session, conversation)
+        self._last_message_at = conversation.heard_at
+        seen = known_entry_ids(session, conversation)
         ours = outbound.states_in_doubt(session, ticket) if ticket else ()
         arrivals = [(Thread.model_validate(each.thread), each.created_at) for each in notices]
-        news = sift(conversation, arrivals, current, known=seen, since=self._since, ours=ours)
-        given_back = news.given_back and self.traits.hands_back
-        if given_back:
+        diff = compute_diff(
+            conversation, arrivals, current, known=seen, since=self._since, ours=ours
+        )
+        handed_back = diff.handed_back and self.traits.hands_back
+        if handed_back:
             conversation.answered_at = None
-        first = None if ticket else self._opener(news, has_past=bool(seen or news.earlier))
-        remembered = [*news.earlier, *news.live]
-        if not (ticket or first or given_back or conversation.state == "solved"):
+        first = (
+            None if ticket else self._opening_entry(diff, has_history=bool(seen or diff.earlier))
+        )
+        to_remember = [*diff.earlier, *diff.live]
+        if not (ticket or first or handed_back or conversation.state == "solved"):
             # A person may yet give it to the agent, so only what no reading brings again is kept.
-            told = () if current else news.thread.announced
-            remembered = [entry for entry in news.earlier if entry.id in told]
-        for entry in remembered:
+            announced = () if current else diff.thread.announced
+            to_remember = [entry for entry in diff.earlier if entry.id in announced]
+        for entry in to_remember:
             session.add(KnownEntry(conversation_id=conversation.id, id=entry.id))
         if first:
-            ticket = self._create(news, first)
+            ticket = self._create(diff, first)
         elif ticket:
-            for entry in news.earlier:
-                self._add(ticket, news.thread, entry, live=False)
-            if given_back:
+            for entry in diff.earlier:
+                self._add(ticket, diff.thread, entry, live=False)
+            if handed_back:
                 staff_actions.hand_back(session, self.desk, ticket)
         else:
-            where = {"helpdesk": conversation.helpdesk, "external_id": news.thread.id}
+            where = {"helpdesk": conversation.helpdesk, "external_id": diff.thread.id}
             log.info("conversation_left", **where)
             return
-        for entry in news.live:
+        for entry in diff.live:
             if entry is not first:
-                self._add(ticket, news.thread, entry, live=True)
-        if written := [entry.at for entry in news.live if entry.author == "customer"]:
+                self._add(ticket, diff.thread, entry, live=True)
+        if written := [entry.at for entry in diff.live if entry.author == "customer"]:
             after_restore.hold_if_older(session, self.desk, ticket, min(written))
-        for key, cause in news.thread.bounced.items():
-            outbound.bounced(session, self.desk, ticket, key, cause)
-        if news.change:
-            staff_actions.set_state(session, self.desk, ticket, news.change)
+        for key, cause in diff.thread.bounced.items():
+            outbound.record_bounce(session, self.desk, ticket, key, cause)
+        if diff.change:
+            staff_actions.set_state(session, self.desk, ticket, diff.change)
         outbox.status(session, ticket)
 
-    def _opener(self, news: News, *, has_past: bool) -> Entry | None:
+    def _opening_entry(self, diff: Diff, *, has_history: bool) -> Entry | None:
         """The entry that makes a ticket of a conversation, if it is to be one."""
         if self.conversation.state in ("taken", "solved"):
             return None
-        written = [entry for entry in news.live if entry.author == "customer"]
-        if not has_past:
-            return next(iter(written or (e for e in news.live if e.author == "automatic")), None)
+        written = [entry for entry in diff.live if entry.author == "customer"]
+        if not has_history:
+            return next(iter(written or (e for e in diff.live if e.author == "automatic")), None)
         return next((e for e in written if e.attachments or not is_bare_thanks(e.body)), None)
 
-    def _create(self, news: News, first: Entry) -> Ticket:
-        thread, name = news.thread, self.conversation.helpdesk
+    def _create(self, diff: Diff, first: Entry) -> Ticket:
+        thread, name = diff.thread, self.conversation.helpdesk
         email, verified = usable_address(thread.email), first.trust == "verified"
         automatic = first.reason or "It is automatic."
         new = Arrival(
             **dict(_writing(first)),
-            customer=Customer(email=email, name=_line(thread.name), verified=verified),
+            customer=Customer(email=email, name=_truncated(thread.name), verified=verified),
             addressed=first.trust != "claimed",
             # The helpdesk still has the subject that was erased here.
-            subject=None if self.conversation.erased else _line(thread.subject),
+            subject=None if self.conversation.erased else _truncated(thread.subject),
             type=thread.type if thread.type in self.desk.config.types else None,
             external_id=thread.id,
             ignored_for=automatic if first.author == "automatic" else None,
@@ -115,9 +119,9 @@ class Absorption:
         ticket.helpdesk, self.conversation.ticket_id = name, ticket.id
         if self.conversation.answered_at:
             ticket.staffed = "answered"
-        for entry in news.earlier[-_HISTORY_KEPT:]:
+        for entry in diff.earlier[-_HISTORY_KEPT:]:
             if entry.author == "customer":
-                _identify(ticket, thread, entry)
+                _update_identity(ticket, thread, entry)
             if author := {"customer": "customer", "staff": "operator"}.get(entry.author):
                 ticket.screened = keep(self.session, ticket, author, _writing(entry)).id
         intake.start(self.session, self.desk, ticket, new)
@@ -126,32 +130,32 @@ class Absorption:
     def _add(self, ticket: Ticket, thread: Thread, entry: Entry, *, live: bool) -> None:
         session, desk, writing = self.session, self.desk, _writing(entry)
         if entry.author == "deskhand":
-            outbound.arrived(session, ticket, entry.key or "")
+            outbound.confirm_delivery(session, ticket, entry.key or "")
         elif entry.author == "staff":
-            overtaken = self._heard_before is not None and self._heard_before > entry.at
-            staff_actions.answered(session, desk, ticket, entry.name, writing, overtaken=overtaken)
+            outdated = self._last_message_at is not None and self._last_message_at > entry.at
+            staff_actions.answered(session, desk, ticket, entry.name, writing, outdated=outdated)
         elif entry.author != "customer":
             aside = Aside(
                 name=entry.author, sender=entry.name, reason=entry.reason, body=writing.body
             )
             journal.record(session, ticket, aside)
-            at_rest = ticket.status in (Status.WAITING, Status.RESOLVED)
-            if live and at_rest and entry.author == "other" and self.traits.hides_open:
+            idle = ticket.status in (Status.WAITING, Status.RESOLVED)
+            if live and idle and entry.author == "other" and self.traits.hides_open:
                 detail = "Somebody who is not the customer has written in this conversation."
                 escalation.escalate(session, desk, ticket, Escalate(Reason.OTHER_WRITER, detail))
         elif live:
-            _identify(ticket, thread, entry)
+            _update_identity(ticket, thread, entry)
             ticket.shown = None  # The helpdesk has reopened it.
             session.info.pop(deadlines.BY_OPERATOR, None)
             # A time from before the connection is by a clock that cannot be compared with ours.
             early = entry.at >= self._since and outbound.sent_after(session, ticket, entry.at)
             intake.receive(session, desk, ticket, writing, crossed=early)
         else:
-            _identify(ticket, thread, entry)
+            _update_identity(ticket, thread, entry)
             keep(session, ticket, "customer", writing)
 
 
-def _identify(ticket: Ticket, thread: Thread, entry: Entry) -> None:
+def _update_identity(ticket: Ticket, thread: Thread, entry: Entry) -> None:
     """A ticket is trusted as far as its least trusted message, once it has an address."""
     email = usable_address(thread.email)
     if email and not ticket.email:
@@ -166,5 +170,5 @@ def _writing(entry: Entry) -> Writing:
     return Writing.of(entry.body, entry.original, entry.attachments)
 
 
-def _line(text: str | None) -> str | None:
+def _truncated(text: str | None) -> str | None:
     return text and text[:1000]

@@ -8,43 +8,43 @@ from tickets.db.tables import Conversation
 from tickets.domain.orders import same_address
 from tickets.helpdesk_sync import status_changes, timestamps
 from tickets.helpdesk_sync.timestamps import latest
-from tickets.integrations.helpdesks.base import Entry, Seen, Thread
+from tickets.integrations.helpdesks.base import Entry, State, Thread
 
 
 @dataclass(frozen=True)
-class News:
+class Diff:
     thread: Thread
     earlier: list[Entry]
     """History: from the archive, or already answered or solved by a person."""
     live: list[Entry]
-    change: Seen | None
+    change: State | None
     """A status that somebody else has set. An assignment to a person counts as `taken`."""
-    given_back: bool
+    handed_back: bool
 
 
-def sift(
+def compute_diff(
     conversation: Conversation,
     arrivals: Sequence[tuple[Thread, datetime]],
     current: Thread | None,
     *,
     known: Collection[str],
     since: datetime,
-    ours: Collection[Seen],
-) -> News:
+    ours: Collection[State],
+) -> Diff:
     """Bring `conversation` up to date. `ours` are statuses that we may or may not have set.
 
     `arrivals` are the notices in order, each with its time. `current` was read after all of them.
     """
-    timestamps.mend_stored(conversation)
+    timestamps.correct_stored(conversation)
     arrivals = [(status_changes.without_echo(conversation, notice), at) for notice, at in arrivals]
-    notices = list(timestamps.told(conversation, arrivals))
-    current = current and timestamps.read(conversation, current, known)
+    notices = list(timestamps.correct_notices(conversation, arrivals))
+    current = current and timestamps.correct_listing(conversation, current, known)
     thread = _merged(conversation.external_id, notices, current)
     conversation.context = {**conversation.context, **thread.context}
     new = [entry for entry in thread.entries if entry.id not in known]
     written = [entry.at for entry in new if entry.author == "customer"]
     answers = {entry.id: entry.at for entry in new if entry.author == "staff"}
-    changed = status_changes.follow(conversation, notices, current, answers)
+    changed = status_changes.detect(conversation, notices, current, answers)
     if written:
         conversation.heard_at = latest(conversation.heard_at, *written)
     if answers:
@@ -57,7 +57,7 @@ def sift(
         staff = {entry.id for entry in thread.entries if entry.author == "staff"}
         answered = _up_to_last([entry.id for entry in thread.entries], staff)
     else:
-        answered = _answered_as_told(thread, answers, conversation.answered_at)
+        answered = _answered_in_notices(thread, answers, conversation.answered_at)
     earlier: list[Entry] = []
     live: list[Entry] = []
     for entry in new:
@@ -73,13 +73,13 @@ def sift(
             change if ours_at and max(written) <= ours_at + timestamps.CLOCKS_DIFFER else "solved"
         )
     if answers and conversation.state == "solved":
-        stands = state or (solved_at and solved_at >= max(answers.values()))
-        change = "solved" if stands else change
+        still_solved = state or (solved_at and solved_at >= max(answers.values()))
+        change = "solved" if still_solved else change
     change = "taken" if changed.assigned else change
-    return News(thread, earlier, live, change, changed.given_back)
+    return Diff(thread, earlier, live, change, changed.handed_back)
 
 
-def _answered_as_told(
+def _answered_in_notices(
     thread: Thread, answers: Collection[str], answered_at: datetime | None
 ) -> set[str]:
     """Ids of the entries that an answer follows by their times, and by their webhooks' order."""
@@ -104,18 +104,18 @@ def _merged(id: str, notices: Sequence[Thread], current: Thread | None) -> Threa
     names = ("subject", "email", "name", "type")
     facts = {name: getattr(part, name) for part in parts for name in names if getattr(part, name)}
 
-    def vouched(part: Thread) -> list[Entry]:
+    def entries_of(part: Thread) -> list[Entry]:
         """What proves one address says nothing of another."""
         if same_address(part.email, facts.get("email")):
             return list(part.entries)
         return [entry.model_copy(update={"trust": "claimed"}) for entry in part.entries]
 
-    told = sorted((entry for part in notices for entry in vouched(part)), key=lambda e: e.at)
-    listed = vouched(current) if current else []
-    entries = {entry.id: entry for entry in (*listed, *told)}
+    notified = sorted((entry for part in notices for entry in entries_of(part)), key=lambda e: e.at)
+    listed = entries_of(current) if current else []
+    entries = {entry.id: entry for entry in (*listed, *notified)}
     # The order in which the helpdesk lists them stands. What it no longer lists comes first.
-    places = {entry.id: place for place, entry in enumerate(listed)}
-    ordered = sorted(entries.values(), key=lambda entry: places.get(entry.id, -1))
+    positions = {entry.id: index for index, entry in enumerate(listed)}
+    ordered = sorted(entries.values(), key=lambda entry: positions.get(entry.id, -1))
     return Thread(
         id=id,
         entries=tuple(ordered),

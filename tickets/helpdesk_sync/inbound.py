@@ -42,8 +42,8 @@ def store(session: Session, name: str, threads: Sequence[Thread]) -> None:
         conversation.external_id, conversation.due_at = thread.id, now()
         session.add(conversation)
         session.flush()
-        said = thread.model_dump(mode="json")
-        session.add(Notice(conversation_id=conversation.id, thread=said))
+        stored = thread.model_dump(mode="json")
+        session.add(Notice(conversation_id=conversation.id, thread=stored))
 
 
 def pause(session: Session, name: str, limit: RateLimited) -> None:
@@ -55,12 +55,12 @@ def pause(session: Session, name: str, limit: RateLimited) -> None:
 async def poll(desk: Desk, name: str, helpdesk: Helpdesk) -> None:
     """One page, if it is due. Workers share the schedule."""
     seconds = helpdesk.traits.poll_seconds
-    if seconds is None or not (taken := await desk.db.transact(_take, desk, name, seconds)):
+    if seconds is None or not (claimed := await desk.db.transact(_claim_poll, desk, name, seconds)):
         return
     try:
-        found = await helpdesk.poll(taken.since, taken.cursor)
+        found = await helpdesk.poll(claimed.since, claimed.cursor)
     except RateLimited as limit:
-        await desk.db.transact(_wait, name, max(seconds, limit.retry_after or 0))
+        await desk.db.transact(_schedule_poll, name, max(seconds, limit.retry_after or 0))
     except (TransientError, PermanentError) as error:
         await desk.db.transact(_failed, desk, name, seconds, desk.config.redact(str(error)))
     else:
@@ -72,13 +72,13 @@ async def poll_ahead(desk: Desk, conversation: Conversation, helpdesk: Helpdesk)
     name = conversation.helpdesk
     connection = await desk.db.look(lambda session: session.get_one(Connection, name))
     found = await helpdesk.poll(connection.since, connection.cursor)
-    its = [thread for thread in found.threads if thread.id == conversation.external_id]
-    await desk.db.transact(store, name, its)
+    matching = [thread for thread in found.threads if thread.id == conversation.external_id]
+    await desk.db.transact(store, name, matching)
     if found.more:
         raise TransientError("polling has not caught up with it")
 
 
-def _take(session: Session, desk: Desk, name: str, seconds: float) -> Connection | None:
+def _claim_poll(session: Session, desk: Desk, name: str, seconds: float) -> Connection | None:
     connection = session.get_one(Connection, name, with_for_update=True)
     if max(connection.poll_at, connection.paused_until) > now():
         return None
@@ -86,7 +86,7 @@ def _take(session: Session, desk: Desk, name: str, seconds: float) -> Connection
     return connection
 
 
-def _wait(session: Session, name: str, seconds: float) -> Connection:
+def _schedule_poll(session: Session, name: str, seconds: float) -> Connection:
     connection = session.get_one(Connection, name)
     connection.poll_at = after(seconds)
     return connection
@@ -94,7 +94,7 @@ def _wait(session: Session, name: str, seconds: float) -> Connection:
 
 def _polled(session: Session, desk: Desk, name: str, seconds: float, found: Polled) -> None:
     store(session, name, found.threads)
-    connection = _wait(session, name, 0 if found.more else seconds)
+    connection = _schedule_poll(session, name, 0 if found.more else seconds)
     if connection.failures >= _FAILED_POLLS_BEFORE_ALERT:
         alerts.alert(session, desk, f"The helpdesk {name} can be polled again.")
     connection.cursor, connection.failures = found.cursor, 0
@@ -102,7 +102,7 @@ def _polled(session: Session, desk: Desk, name: str, seconds: float, found: Poll
 
 def _failed(session: Session, desk: Desk, name: str, seconds: float, cause: str) -> None:
     log.warning("poll_failed", helpdesk=name, error=cause)
-    connection = _wait(session, name, seconds)
+    connection = _schedule_poll(session, name, seconds)
     connection.failures += 1
     if connection.failures == _FAILED_POLLS_BEFORE_ALERT:
         alerts.alert(session, desk, f"The helpdesk {name} cannot be polled: {cause}")

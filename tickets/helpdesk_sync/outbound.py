@@ -12,7 +12,7 @@ from tickets.domain import steps
 from tickets.domain.clock import after, now
 from tickets.domain.errors import OutcomeUnknown, PermanentError, RateLimited, TransientError
 from tickets.domain.tickets import Reason, Status
-from tickets.integrations.helpdesks.base import Seen, Traits
+from tickets.integrations.helpdesks.base import State, Traits
 from tickets.state import alerts, escalation, journal, messaging
 from tickets.state.desk import Desk
 from tickets.state.outbox import Kind
@@ -20,11 +20,11 @@ from tickets.state.run_outcomes import Escalate
 
 Failure = TransientError | PermanentError
 
-LEAVES: dict[str, Seen] = {"waiting": "open", "people": "taken", "solved": "solved"}
+RESULTING_STATE: dict[str, State] = {"waiting": "open", "people": "taken", "solved": "solved"}
 """How each status that we set reads afterwards."""
 
 # Until a row is this old, waiting out a rate limit costs it no attempt.
-_PATIENCE = timedelta(hours=1)
+_RATE_LIMIT_GRACE = timedelta(hours=1)
 
 
 def pending(session: Session, ticket_id: str) -> Sequence[Outgoing]:
@@ -43,19 +43,19 @@ def due(session: Session, ticket: Ticket) -> Outgoing | None:
 
 
 def next_to_send(
-    session: Session, desk: Desk, ticket: Ticket, traits: Traits, *, looked: bool
+    session: Session, desk: Desk, ticket: Ticket, traits: Traits, *, was_read: bool
 ) -> Outgoing | None:
-    """`looked` says that the conversation was just read, so a lost reply would have been found."""
+    """With `was_read`, the conversation was just read, so a lost reply would have been found."""
     while row := due(session, ticket):
-        if _needless(ticket, row, traits):
+        if _is_obsolete(ticket, row, traits):
             row.due_at = None
             if row.kind == Kind.NOTE and ticket.staffed:
                 ticket.unread = True
                 alerts.alert(session, desk, f"Ticket {ticket.id} has a note for you.", ticket.id)
         elif row.kind != Kind.REPLY:
             return row
-        elif row.in_doubt and not (looked or traits.idempotent):
-            _await_proof(session, desk, ticket, row)
+        elif row.in_doubt and not (was_read or traits.idempotent):
+            _await_confirmation(session, desk, ticket, row)
         elif _over_cap(session, ticket, row, traits.replies_per_day):
             cause = f"this address has had {traits.replies_per_day} automatic replies in a day"
             _give_up(session, desk, ticket, row, cause)
@@ -68,8 +68,8 @@ def states_to_send(session: Session, ticket: Ticket) -> list[Outgoing]:
     return [row for row in pending(session, ticket.id) if row.kind == Kind.STATE]
 
 
-def states_in_doubt(session: Session, ticket: Ticket) -> list[Seen]:
-    return [LEAVES[row.body] for row in states_to_send(session, ticket) if row.in_doubt]
+def states_in_doubt(session: Session, ticket: Ticket) -> list[State]:
+    return [RESULTING_STATE[row.body] for row in states_to_send(session, ticket) if row.in_doubt]
 
 
 def sent_after(session: Session, ticket: Ticket, moment: datetime) -> bool:
@@ -83,16 +83,18 @@ def by_person(session: Session, row: Outgoing) -> bool:
     return bool(row.message_id) and session.get_one(Message, row.message_id).author == "operator"
 
 
-def sent(session: Session, ticket: Ticket, row: Outgoing) -> None:
+def mark_sent(session: Session, ticket: Ticket, row: Outgoing) -> None:
     row.due_at, row.sent_at, row.in_doubt = None, now(), False
     _set_delivery(session, row, "sent")
     state = row.body if row.kind == Kind.STATE else None
     journal.record(session, ticket, steps.Delivery(name=row.kind, key=row.key, state=state))
 
 
-def failed(session: Session, desk: Desk, ticket: Ticket, row: Outgoing, error: Failure) -> None:
+def record_failure(
+    session: Session, desk: Desk, ticket: Ticket, row: Outgoing, error: Failure
+) -> None:
     cause = desk.config.redact(str(error) or type(error).__name__)
-    if isinstance(error, RateLimited) and now() - row.created_at < _PATIENCE:
+    if isinstance(error, RateLimited) and now() - row.created_at < _RATE_LIMIT_GRACE:
         return
     journal.record(session, ticket, steps.Failure(name=f"helpdesk:{ticket.helpdesk}", error=cause))
     row.attempts += 1
@@ -108,13 +110,13 @@ def schedule(retries: Retries) -> Sequence[float]:
     return (*retries.delays_seconds, *retries.later_seconds)
 
 
-def arrived(session: Session, ticket: Ticket, key: str) -> None:
+def confirm_delivery(session: Session, ticket: Ticket, key: str) -> None:
     """The helpdesk shows something of ours, whose answer we may never have had."""
     if (row := _by_key(session, ticket, key)) and row.in_doubt:
-        sent(session, ticket, row)
+        mark_sent(session, ticket, row)
 
 
-def bounced(session: Session, desk: Desk, ticket: Ticket, key: str, cause: str) -> None:
+def record_bounce(session: Session, desk: Desk, ticket: Ticket, key: str, cause: str) -> None:
     if (row := _by_key(session, ticket, key)) and (row.sent_at or row.due_at):
         row.sent_at, row.in_doubt = None, False
         _give_up(session, desk, ticket, row, f"it bounced: {cause}")
@@ -129,22 +131,22 @@ def withhold(session: Session, ticket: Ticket) -> None:
             row.body = messaging.unsent(session, ticket, row.body, in_doubt=row.in_doubt)
 
 
-def _needless(ticket: Ticket, row: Outgoing, traits: Traits) -> bool:
+def _is_obsolete(ticket: Ticket, row: Outgoing, traits: Traits) -> bool:
     if row.kind == Kind.REPLY:
         return False
     if row.kind == Kind.STATE and row.body != ticket.shown:
         return True
-    overtaken = row.kind == Kind.HAND_OVER and (ticket.staffed or not ticket.escalation_reason)
-    return bool(overtaken) or not traits.staffed
+    outdated = row.kind == Kind.HAND_OVER and (ticket.staffed or not ticket.escalation_reason)
+    return bool(outdated) or not traits.staffed
 
 
-def _await_proof(session: Session, desk: Desk, ticket: Ticket, row: Outgoing) -> None:
+def _await_confirmation(session: Session, desk: Desk, ticket: Ticket, row: Outgoing) -> None:
     """With no way to look it is never sent again, but its echo may yet come."""
     cause = "its answer was lost, and this helpdesk cannot be searched for it"
     if row.attempts > len(desk.settings.retries.delays_seconds):
         _give_up(session, desk, ticket, row, cause)
     else:
-        failed(session, desk, ticket, row, OutcomeUnknown(cause))
+        record_failure(session, desk, ticket, row, OutcomeUnknown(cause))
 
 
 def _over_cap(session: Session, ticket: Ticket, row: Outgoing, cap: int | None) -> bool:
@@ -175,8 +177,8 @@ def _give_up(session: Session, desk: Desk, ticket: Ticket, row: Outgoing, cause:
     _set_delivery(session, row, "failed")
     ticket.unread = True
     if ticket.status not in (Status.ESCALATED, Status.NEEDS_APPROVAL):
-        fate = "may not have reached" if row.in_doubt else "did not reach"
-        detail = f"A reply {fate} the customer: {cause}"
+        outcome = "may not have reached" if row.in_doubt else "did not reach"
+        detail = f"A reply {outcome} the customer: {cause}"
         escalation.escalate(session, desk, ticket, Escalate(Reason.UNDELIVERED, detail))
 
 

@@ -5,7 +5,7 @@ from sqlmodel import Session
 from tickets.db.tables import Ticket
 from tickets.domain.tickets import Status, Writing
 from tickets.helpdesk_sync import outbound
-from tickets.integrations.helpdesks.base import Seen
+from tickets.integrations.helpdesks.base import State
 from tickets.operators import takeover
 from tickets.state import approvals, escalation, lifecycle, messaging, outbox
 from tickets.state.desk import Desk
@@ -18,14 +18,14 @@ def answered(
     name: str | None,
     writing: Writing,
     *,
-    overtaken: bool,
+    outdated: bool,
 ) -> None:
     """The agent stays silent from here on, until an operator hands the ticket back.
 
-    An `overtaken` answer is older than the customer's latest message, which still needs one.
+    An `outdated` answer is older than the customer's latest message, which still needs one.
     """
     ticket.staffed = "answered"
-    by = _who(ticket, name)
+    by = _actor(ticket, name)
     _note_takeover(session, ticket, by, "reply")
     if request := approvals.live_request(session, ticket):
         text = f"Your answer has withdrawn the approval for {approvals.describe(request)}."
@@ -33,12 +33,12 @@ def answered(
     takeover.stop_agent(session, desk, ticket, by)
     takeover.hold(session, ticket, by)
     messaging.keep(session, ticket, "operator", writing)
-    ticket.unread = overtaken
-    lifecycle.move(session, desk, ticket, Status.ESCALATED if overtaken else Status.WAITING)
+    ticket.unread = outdated
+    lifecycle.move(session, desk, ticket, Status.ESCALATED if outdated else Status.WAITING)
 
 
-def set_state(session: Session, desk: Desk, ticket: Ticket, state: Seen) -> None:
-    by = _who(ticket, None)
+def set_state(session: Session, desk: Desk, ticket: Ticket, state: State) -> None:
+    by = _actor(ticket, None)
     if state == "taken" and not (ticket.staffed or ticket.escalation_reason):
         ticket.staffed, ticket.shown = "taken", "people"
         _note_takeover(session, ticket, by, "claim")
@@ -57,7 +57,7 @@ def hand_back(session: Session, desk: Desk, ticket: Ticket) -> None:
     """Not over an operator's claim, nor while the helpdesk has yet to show the ticket's status."""
     held = ticket.escalation_reason or ticket.staffed
     if held and not (ticket.assignee or outbound.states_to_send(session, ticket)):
-        takeover.hand_back(session, desk, ticket, _who(ticket, None))
+        takeover.hand_back(session, desk, ticket, _actor(ticket, None))
 
 
 def _note_takeover(session: Session, ticket: Ticket, by: str, action: str) -> None:
@@ -65,6 +65,6 @@ def _note_takeover(session: Session, ticket: Ticket, by: str, action: str) -> No
     outbound.withhold(session, ticket)
 
 
-def _who(ticket: Ticket, name: str | None) -> str:
+def _actor(ticket: Ticket, name: str | None) -> str:
     printable = "".join(filter(str.isprintable, name or ""))[:100]
     return f"{printable or 'staff'} in {ticket.helpdesk}"

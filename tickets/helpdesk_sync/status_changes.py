@@ -8,7 +8,7 @@ from itertools import dropwhile
 from tickets.db.tables import Conversation
 from tickets.domain.clock import now
 from tickets.helpdesk_sync.timestamps import latest
-from tickets.integrations.helpdesks.base import Seen, Thread, Traits
+from tickets.integrations.helpdesks.base import State, Thread, Traits
 
 _ECHO = timedelta(seconds=60)
 # In the conversation's context: the assignment last seen, and that our opening has had no echo.
@@ -17,15 +17,15 @@ _ASSIGNMENT, _OPENING = "assignment", "opening"
 
 @dataclass(frozen=True)
 class Changes:
-    state: Seen | None
+    state: State | None
     """The status now, if an account gives it."""
-    given_back: bool
+    handed_back: bool
     """It went from `taken` to `open`, not by a customer's message, and has been left so."""
     assigned: bool
     """A person has been assigned to it, and has neither solved it nor given it back."""
 
 
-def we_set(conversation: Conversation, state: Seen, traits: Traits) -> None:
+def record_own_change(conversation: Conversation, state: State, traits: Traits) -> None:
     if traits.hands_back and state != conversation.state:
         _remember(conversation, _OPENING, state == "taken")
     conversation.state = state
@@ -41,55 +41,55 @@ def without_echo(conversation: Conversation, notice: Thread) -> Thread:
     return notice.model_copy(update={"state": None}) if at == conversation.echo_at else notice
 
 
-def follow(
+def detect(
     conversation: Conversation,
     notices: Sequence[Thread],
     current: Thread | None,
     answers: Collection[str],
 ) -> Changes:
     """Call it before the new messages are noted. `answers` are the ids of the staff's new ones."""
-    told = _still_news(conversation, notices)
-    accounts = [*told, *([current] if current and current.state else [])]
-    state, given_back = conversation.state, None
-    for index, account in enumerate(accounts):
-        if (state, account.state) == ("taken", "open"):
-            given_back = index
-        answered = account is not current and any(e.id in answers for e in account.entries)
-        if account.state != "open" or account.reopened or answered:
-            given_back = None
-        state = account.state
-    assigned = _assigned(conversation, accounts)
-    taken_last = assigned is not None and (given_back is None or assigned > given_back)
+    fresh = _fresh_notices(conversation, notices)
+    snapshots = [*fresh, *([current] if current and current.state else [])]
+    state, handed_back = conversation.state, None
+    for index, snapshot in enumerate(snapshots):
+        if (state, snapshot.state) == ("taken", "open"):
+            handed_back = index
+        answered = snapshot is not current and any(e.id in answers for e in snapshot.entries)
+        if snapshot.state != "open" or snapshot.reopened or answered:
+            handed_back = None
+        state = snapshot.state
+    assigned = _assigned(conversation, snapshots)
+    taken_last = assigned is not None and (handed_back is None or assigned > handed_back)
     return Changes(
-        state=accounts[-1].state if accounts else None,
-        given_back=given_back is not None and not taken_last,
+        state=snapshots[-1].state if snapshots else None,
+        handed_back=handed_back is not None and not taken_last,
         assigned=taken_last,
     )
 
 
-def _still_news(conversation: Conversation, notices: Sequence[Thread]) -> list[Thread]:
+def _fresh_notices(conversation: Conversation, notices: Sequence[Thread]) -> list[Thread]:
     """The notices of a status that nothing known has overtaken, oldest first."""
     newest = latest(conversation.state_at, conversation.heard_at)
-    told = [notice for notice in notices if notice.state and latest(notice.state_at) >= newest]
-    told.sort(key=lambda notice: latest(notice.state_at))
+    fresh = [notice for notice in notices if notice.state and latest(notice.state_at) >= newest]
+    fresh.sort(key=lambda notice: latest(notice.state_at))
     if conversation.state == "taken" and conversation.context.get(_OPENING):
         # What comes before the echo of our opening was made before it.
-        told = list(dropwhile(lambda notice: notice.state == "open", told))
-        _remember(conversation, _OPENING, not told)
-    if told:
-        conversation.state_at = told[-1].state_at
-    return told
+        fresh = list(dropwhile(lambda notice: notice.state == "open", fresh))
+        _remember(conversation, _OPENING, not fresh)
+    if fresh:
+        conversation.state_at = fresh[-1].state_at
+    return fresh
 
 
-def _assigned(conversation: Conversation, accounts: Sequence[Thread]) -> int | None:
+def _assigned(conversation: Conversation, snapshots: Sequence[Thread]) -> int | None:
     """The place of the account that first shows a new assignment, if that still stands."""
-    shown = [(index, each.assignment) for index, each in enumerate(accounts) if each.assignment]
+    shown = [(index, each.assignment) for index, each in enumerate(snapshots) if each.assignment]
     if not shown:
         return None
     index, present = next(each for each in shown if each[1].id == shown[-1][1].id)
     before = conversation.context.get(_ASSIGNMENT, "" if present.by_hand else shown[0][1].id)
     _remember(conversation, _ASSIGNMENT, present.id)
-    solved = any(account.state == "solved" for account in accounts[index:])
+    solved = any(snapshot.state == "solved" for snapshot in snapshots[index:])
     return None if present.id in ("", before) or present.by_hand is False or solved else index
 
 

@@ -25,15 +25,15 @@ from tickets.domain.errors import (
     TransientError,
 )
 from tickets.helpdesk_sync import inbound, outbound, status_changes
-from tickets.helpdesk_sync.apply import Absorption, known
+from tickets.helpdesk_sync.apply import Applier, known_entry_ids
 from tickets.helpdesk_sync.outbound import Failure
 from tickets.integrations.helpdesks.base import (
     Address,
     Done,
     Helpdesk,
     Post,
-    Seen,
     Shown,
+    State,
     Thread,
     Traits,
 )
@@ -83,20 +83,20 @@ def _is_leased(conversation: Conversation) -> bool:
     return bool(conversation.lease and until and until > now())
 
 
-class Visit:
+class Sync:
     def __init__(self, desk: Desk, helpdesk: Helpdesk | None, conversation: Conversation) -> None:
         self._desk, self._helpdesk, self._leased = desk, helpdesk, conversation
-        self._turn = asyncio.Lock()
+        self._write_lock = asyncio.Lock()
 
     @property
     def _ids(self) -> dict[str, object]:
         return self._leased.model_dump(include={"ticket_id", "helpdesk", "external_id"})
 
-    async def make(self) -> None:
+    async def run(self) -> None:
         heartbeat = asyncio.create_task(self._renew())
         try:
             try:
-                await self._exchange()
+                await self._read_and_send()
                 failure = None
             except (TransientError, PermanentError) as error:
                 failure = error
@@ -106,28 +106,28 @@ class Visit:
                 frames = traceback.format_tb(error.__traceback__)
                 log.error("visit_failed", **self._ids, error=type(error).__name__, at=frames)
                 failure = TransientError(f"deskhand failed with {type(error).__name__}")
-            await self._write(self._leave, failure)
+            await self._write(self._finish, failure)
         except (LeaseLost, DatabaseDown) as error:
             log.warning("visit_dropped", **self._ids, cause=type(error).__name__)
         finally:
             heartbeat.cancel()
 
-    async def look(self) -> None:
+    async def refresh(self) -> None:
         """Read and absorb, and send nothing. Raises the error that kept it from reading."""
         heartbeat = asyncio.create_task(self._renew())
         try:
             helpdesk = self._connected()
             if helpdesk.traits.poll_seconds and not helpdesk.traits.readable:
                 await inbound.poll_ahead(self._desk, self._leased, helpdesk)
-            _, looked = await self._read(helpdesk)
-            if helpdesk.traits.readable and not looked:
+            _, was_read = await self._read(helpdesk)
+            if helpdesk.traits.readable and not was_read:
                 raise TransientError("it does not let the conversation be read just now")
         except RateLimited as limit:
             await self._desk.db.transact(inbound.pause, self._leased.helpdesk, limit)
             raise
         finally:
             heartbeat.cancel()
-            await self._write(_let_go)
+            await self._write(_release)
 
     def _connected(self) -> Helpdesk:
         if self._helpdesk is None:
@@ -136,20 +136,20 @@ class Visit:
 
     async def _read(self, helpdesk: Helpdesk) -> tuple[bool, bool]:
         """Absorb the news. Returns whether the helpdesk is paused, and whether it was read."""
-        notices, seen, paused = await self._write(_waiting)
+        notices, seen, paused = await self._write(_load_pending)
         try:
             current = None if paused else await helpdesk.read(self._leased.external_id, seen)
         except (TransientError, PermanentError):
             # What the webhooks said stands. They are kept, so that the reading is made up for.
-            await self._write(self._absorb, helpdesk, notices, None, False)
+            await self._write(self._apply, helpdesk, notices, None, False)
             raise
-        await self._write(self._absorb, helpdesk, notices, current, not paused)
+        await self._write(self._apply, helpdesk, notices, current, not paused)
         return paused, current is not None
 
-    async def _exchange(self) -> None:
+    async def _read_and_send(self) -> None:
         helpdesk = self._connected()
-        paused, looked = await self._read(helpdesk)
-        while not paused and (job := await self._write(self._next, helpdesk, looked)):
+        paused, was_read = await self._read(helpdesk)
+        while not paused and (job := await self._write(self._next, helpdesk, was_read)):
             row, to, post = job
             try:
                 self._check(self._leased)
@@ -159,7 +159,7 @@ class Visit:
                 return
             await self._write(_sent, row, done, helpdesk.traits)
 
-    def _absorb(
+    def _apply(
         self,
         session: Session,
         conversation: Conversation,
@@ -170,8 +170,8 @@ class Visit:
         done: bool,
     ) -> None:
         if notices or current:
-            absorption = Absorption(session, self._desk, helpdesk.traits, conversation)
-            absorption.absorb(ticket, notices, current)
+            applier = Applier(session, self._desk, helpdesk.traits, conversation)
+            applier.apply(ticket, notices, current)
         if done:
             session.exec(delete(Notice).where(col(Notice.id).in_([n.id for n in notices])))
 
@@ -181,16 +181,18 @@ class Visit:
         conversation: Conversation,
         ticket: Ticket | None,
         helpdesk: Helpdesk,
-        looked: bool,
+        was_read: bool,
     ) -> tuple[Outgoing, Address, Post] | None:
         """Commit to the next row as in doubt, so that a crash is treated like a lost answer."""
         if ticket is None or _notices(session, conversation):
             return None
-        row = outbound.next_to_send(session, self._desk, ticket, helpdesk.traits, looked=looked)
+        row = outbound.next_to_send(session, self._desk, ticket, helpdesk.traits, was_read=was_read)
         if row is None:
             return None
         before = Outgoing(**row.model_dump())
-        to = Address(conversation.external_id, conversation.context, cast(Seen, conversation.state))
+        to = Address(
+            conversation.external_id, conversation.context, cast(State, conversation.state)
+        )
         row.in_doubt = True
         if (row.kind, row.body) == (Kind.STATE, "solved"):
             conversation.solved_at, conversation.echo_at = now(), None
@@ -208,11 +210,11 @@ class Visit:
         row = session.get_one(Outgoing, before.id)
         if not isinstance(error, OutcomeUnknown):
             row.in_doubt = before.in_doubt
-        outbound.failed(session, self._desk, ticket, row, error)
+        outbound.record_failure(session, self._desk, ticket, row, error)
         if isinstance(error, RateLimited):
             inbound.pause(session, conversation.helpdesk, error)
 
-    def _leave(
+    def _finish(
         self,
         session: Session,
         conversation: Conversation,
@@ -222,7 +224,7 @@ class Visit:
         """Give the lease up, and say when to come back. `failure` kept us from reading."""
         desk, wait = self._desk, 0.0
         if failure and ticket and (row := outbound.due(session, ticket)):
-            outbound.failed(session, desk, ticket, row, failure)
+            outbound.record_failure(session, desk, ticket, row, failure)
         if isinstance(failure, RateLimited):
             inbound.pause(session, conversation.helpdesk, failure)
         elif failure:
@@ -264,7 +266,7 @@ class Visit:
             conversation.leased_until = after(self._desk.settings.worker.lease_seconds)
             return conversation, work(session, conversation, ticket, *arguments)
 
-        async with self._turn:
+        async with self._write_lock:
             self._leased, result = await self._desk.db.transact(fenced)
         return result
 
@@ -284,7 +286,7 @@ async def _send(helpdesk: Helpdesk, row: Outgoing, to: Address, post: Post) -> D
     if row.kind == Kind.HAND_OVER:
         return await helpdesk.hand_over(to, post.key)
     if row.kind == Kind.STATE:
-        return await helpdesk.show(to, cast(Shown, row.body), post.key)
+        return await helpdesk.set_state(to, cast(Shown, row.body), post.key)
     return await helpdesk.send(to, post)
 
 
@@ -293,14 +295,14 @@ def _notices(session: Session, conversation: Conversation) -> Sequence[Notice]:
     return session.exec(query).all()
 
 
-def _waiting(
+def _load_pending(
     session: Session, conversation: Conversation, _: Ticket | None
 ) -> tuple[Sequence[Notice], set[str], bool]:
     paused = _paused_until(session, conversation) > now()
-    return _notices(session, conversation), known(session, conversation), paused
+    return _notices(session, conversation), known_entry_ids(session, conversation), paused
 
 
-def _let_go(session: Session, conversation: Conversation, _: Ticket | None) -> None:
+def _release(session: Session, conversation: Conversation, _: Ticket | None) -> None:
     conversation.lease = None
 
 
@@ -316,9 +318,11 @@ def _sent(
     done: Done,
     traits: Traits,
 ) -> None:
-    outbound.sent(session, ticket, session.get_one(Outgoing, before.id))
+    outbound.mark_sent(session, ticket, session.get_one(Outgoing, before.id))
     conversation.context = {**conversation.context, **done.context}
     if before.kind == Kind.STATE:
-        status_changes.we_set(conversation, outbound.LEAVES[before.body], traits)
+        status_changes.record_own_change(
+            conversation, outbound.RESULTING_STATE[before.body], traits
+        )
     if done.entry_id:
         session.merge(KnownEntry(conversation_id=conversation.id, id=done.entry_id))

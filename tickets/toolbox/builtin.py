@@ -11,7 +11,7 @@ NOTHING_FOUND = (
 )
 
 
-class Inside(ToolContext, Protocol):
+class BuiltinContext(ToolContext, Protocol):
     async def search_docs(self, query: str) -> object: ...
 
     async def follow_up(self, when: str, note: str) -> str: ...
@@ -50,7 +50,7 @@ async def reroute(type: str, reason: str) -> NoReturn:
 
 
 @tool
-async def search_docs(context: Inside, query: str) -> object:
+async def search_docs(context: BuiltinContext, query: str) -> object:
     """Search the shop's help centre. Use it for any question about policies or products.
 
     Args:
@@ -60,7 +60,7 @@ async def search_docs(context: Inside, query: str) -> object:
 
 
 @tool
-async def follow_up(context: Inside, when: str, note: str) -> str:
+async def follow_up(context: BuiltinContext, when: str, note: str) -> str:
     """Come back to this ticket later. Use it when what the customer wants depends on a later day.
 
     Args:

@@ -21,7 +21,7 @@ from tickets.toolbox.spec import BadArguments, Tool, typed_tool
 
 MAX_ANSWER_BYTES = 2**20
 _MAX_DIGITS = 30
-_SAYS_NO = (400, 404, 410, 422)
+_REFUSAL_STATUSES = (400, 404, 410, 422)
 # Encoding is not enough: some servers and proxies decode a path before they route it.
 _NOT_A_SEGMENT = re.compile(r"[/\\\x00-\x1f\x7f]|%[0-9a-f]{2}|^[.\s]*(;|$)", re.IGNORECASE)
 
@@ -40,7 +40,7 @@ def http_tool(name: str, config: HttpToolConfig, client: httpx2.AsyncClient) -> 
         status, text = response.status_code, scrub(_readable(response, body))
         if response.is_success:
             return text or f"HTTP {status}, with no content."
-        if status in _SAYS_NO:
+        if status in _REFUSAL_STATUSES:
             raise Refusal(f"HTTP {status}: {text[:1000]}".removesuffix(": "))
         if status < 400 and config.read_only:
             raise PermanentError(f"HTTP {status}: redirects are not followed")
@@ -67,12 +67,12 @@ def _field(argument: Argument) -> tuple[Any, Any, str]:
     elif limits := {key: kind(limit) for key, limit in limits.items() if limit is not None}:
         kind = Annotated[kind, Field(**limits)]
     if argument.type == "number":
-        kind = Annotated[kind, AfterValidator(_written_out)]
+        kind = Annotated[kind, AfterValidator(_without_exponent)]
     description = argument.description or ("The order number." if argument.type == "order" else "")
     return (kind | None, None, description) if argument.optional else (kind, ..., description)
 
 
-def _written_out(number: Decimal) -> Decimal:
+def _without_exponent(number: Decimal) -> Decimal:
     """1e999999 is short to say, and a megabyte to send."""
     if abs(number.adjusted()) > _MAX_DIGITS:
         raise ValueError("has too many digits")

@@ -36,6 +36,6 @@ class Toolbox(Mapping[str, Tool]):
         """End every connection and child process."""
         await asyncio.gather(*(server.aclose() for server in self._servers))
 
-    def trials(self) -> dict[str, Callable[[], Awaitable[Sequence[str] | None]]]:
+    def checks(self) -> dict[str, Callable[[], Awaitable[Sequence[str] | None]]]:
         """For `deskhand check --connect`. Each raises what is wrong, and may return warnings."""
-        return {f"MCP server {server.name}": server.trial for server in self._servers}
+        return {f"MCP server {server.name}": server.check for server in self._servers}

@@ -74,7 +74,7 @@ def typed_tool(
         fields[f"field_{key}"] = (kind, Field(default, alias=key, **extra))
     config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
     arguments = create_model(name, __config__=config, **fields)
-    shown = arguments.model_json_schema(schema_generator=_Brief)
+    shown = arguments.model_json_schema(schema_generator=_CompactSchema)
     del shown["title"]
     schema = {"name": name, "description": " ".join(description.split()), "parameters": shown}
     return Tool(name, function, traits, schema, partial(_check, arguments), context_parameter)
@@ -93,7 +93,7 @@ def _check(arguments: type[BaseModel], given: dict[str, Any]) -> dict[str, Any]:
     return dict(zip(fields, vars(checked).values(), strict=True))
 
 
-class _Brief(GenerateJsonSchema):
+class _CompactSchema(GenerateJsonSchema):
     """Every token of a schema is paid for on every turn."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:

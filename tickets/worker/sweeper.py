@@ -64,7 +64,7 @@ async def visit_conversations(services: Services) -> None:
     try:
         while True:
             for taken in await desk.db.transact(sync.take, desk, _VISITS_AT_ONCE - len(visits)):
-                made = sync.Visit(desk, services.helpdesks.get(taken.helpdesk), taken).make()
+                made = sync.Sync(desk, services.helpdesks.get(taken.helpdesk), taken).run()
                 visits.add(asyncio.create_task(made))
             if not visits:
                 return

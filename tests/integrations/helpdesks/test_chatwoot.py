@@ -237,11 +237,11 @@ def test_a_bot_alone_polls_nothing(desk, id):
 
 
 def test_statuses_are_set_by_name_and_by_the_bot(fake, desk, id):
-    desk.show(Address(id, state="open"), "waiting", "K")
+    desk.set_state(Address(id, state="open"), "waiting", "K")
     assert not fake.requests
     for shown, state in [("people", "open"), ("solved", "solved"), ("waiting", "waiting")]:
         for _ in range(2):
-            desk.show(Address(id), shown, "K")
+            desk.set_state(Address(id), shown, "K")
             assert fake.state(id) == state
     assert fake.conversations[id].assignee is None
 

@@ -299,7 +299,7 @@ def test_pages_are_read_from_our_own_host_wherever_their_links_point(fake, desk,
 def test_a_closed_ticket_is_solved_and_refuses_replies(fake, desk, ticket):
     fake.change(ticket, status="closed")
     assert desk.read(ticket).state == "solved"
-    desk.write("show", ticket, "solved", "k")
+    desk.write("set_state", ticket, "solved", "k")
     with pytest.raises(PermanentError, match="closed prevents ticket update"):
         desk.send(ticket)
 
@@ -324,7 +324,7 @@ def test_handing_over_keeps_tags_and_leaves_a_good_stamp(fake, desk, ticket, tea
     desk.configure(team_id=team)
     desk.send(ticket, private=True)
     desk.write("hand_over", ticket, "k")
-    desk.write("show", ticket, "people", "k")
+    desk.write("set_state", ticket, "people", "k")
     assert fake.calls[-1].body["ticket"]["safe_update"]
     assert (fake.tags(ticket), fake.team(ticket)) == ({"vip", "needs-human"}, team)
     assert (fake.notes(ticket), fake.replies(ticket)) == (["Hello"], [])
@@ -338,7 +338,7 @@ def test_solving_assigns_only_a_ticket_that_nobody_has(fake, desk, ticket, has, 
     fake.change(ticket, assignee_id=has)
     desk.configure(assignee_id=configured)
     desk.read(ticket)
-    desk.write("show", ticket, "solved", "k")
+    desk.write("set_state", ticket, "solved", "k")
     fields = fake.tickets[ticket].fields
     assert (fields["status"], fields["assignee_id"]) == ("solved", gets)
 

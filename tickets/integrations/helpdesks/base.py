@@ -26,7 +26,7 @@ Trust = Literal["verified", "addressed", "claimed"]
 `claimed`: whoever typed it reads the replies, so nothing may be shown.
 """
 
-Seen = Literal["open", "taken", "solved"]
+State = Literal["open", "taken", "solved"]
 """`taken`: the helpdesk says that a person has it, whether or not they have answered."""
 
 Shown = Literal["waiting", "people", "solved"]
@@ -82,7 +82,7 @@ class Thread(Shape):
     """Oldest first."""
     announced: tuple[EntryId, ...] = ()
     """Ids of entries that a webhook gave as new. These count as new whatever their date."""
-    state: Seen | None = None
+    state: State | None = None
     state_at: Moment | None = None
     """When `state` held, by the clock of the entries. None for one that was read just now."""
     reopened: bool = False
@@ -108,7 +108,7 @@ class Polled:
 class Address:
     id: str
     context: Mapping[str, Any] = field(default_factory=dict)
-    state: Seen | None = None
+    state: State | None = None
 
 
 @dataclass(frozen=True)
@@ -177,7 +177,7 @@ class Helpdesk(Protocol):
     async def hand_over(self, to: Address, key: str) -> Done:
         """Add the tag, keeping the others, and assign the team. Harmless to repeat."""
 
-    async def show(self, to: Address, state: Shown, key: str) -> Done:
+    async def set_state(self, to: Address, state: Shown, key: str) -> Done:
         """Set the status. Harmless to repeat."""
 
     async def check(self) -> Sequence[str]:

@@ -45,7 +45,7 @@ class Shape(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _mend(cls, given: Any) -> Any:
+    def _sanitize(cls, given: Any) -> Any:
         return _storable(given)
 
 

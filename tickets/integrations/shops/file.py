@@ -25,7 +25,7 @@ REREAD_SECONDS = 60.0
 log = structlog.get_logger()
 
 
-class _Stamp(NamedTuple):
+class _Version(NamedTuple):
     """A copy can keep the size and the modification time, but not the inode's change time."""
 
     inode: int
@@ -50,11 +50,11 @@ class FileShop:
         self._by_key: dict[str, Order] = {}
         self._bad: dict[str, BadOrder] = {}
         self._by_email: dict[str, list[Order | BadOrder]] = {}
-        self._lost: dict[str, Order] = {}
+        self._missing: dict[str, Order] = {}
         self._problem: str | None = None
         self._reread_at = math.inf
-        self._seen = self._stamp()
-        self._adopt(read_orders(path) if path else [])
+        self._seen = self._version()
+        self._index(read_orders(path) if path else [])
 
     def __len__(self) -> int:
         return len(self._by_key)
@@ -62,7 +62,7 @@ class FileShop:
     async def order(self, order_id: str) -> Order | None:
         await self._refresh()
         order = self._by_key.get(order_key(order_id))
-        if order is None and self._lost:
+        if order is None and self._missing:
             raise self._unfinished()
         if bad := self._bad.get(order_key(order_id)):
             raise PermanentError(str(bad))
@@ -70,7 +70,7 @@ class FileShop:
 
     async def orders(self, email: str) -> list[Order | BadOrder]:
         await self._refresh()
-        if any(same_address(order.customer_email, email) for order in self._lost.values()):
+        if any(same_address(order.customer_email, email) for order in self._missing.values()):
             raise self._unfinished()
         return list(self._by_email.get(email.strip().lower(), ()))
 
@@ -89,17 +89,17 @@ class FileShop:
         more = len(bad) - MAX_LISTED_PROBLEMS
         return bad[:MAX_LISTED_PROBLEMS] + ([f"And {more:,} more bad orders."] if more > 0 else [])
 
-    def _stamp(self) -> _Stamp | None:
+    def _version(self) -> _Version | None:
         try:
             stat = self._path.stat() if self._path else None
         except OSError:
             return None
-        return stat and _Stamp(stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        return stat and _Version(stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
 
     def _unfinished(self) -> TransientError:
         return TransientError(f"{self._path}: the file may still be being written")
 
-    def _adopt(self, orders: list[Order | BadOrder]) -> None:
+    def _index(self, orders: list[Order | BadOrder]) -> None:
         by_key = {order_key(each.id): each for each in orders if isinstance(each, Order)}
         self._bad = {order_key(each.id): each for each in orders if isinstance(each, BadOrder)}
         if self._bad:
@@ -108,34 +108,34 @@ class FileShop:
         for order in orders:
             if order.customer_email:
                 by_email[order.customer_email.lower()].append(order)
-        known = self._lost | self._by_key
-        self._lost = {key: order for key, order in known.items() if key not in by_key}
+        known = self._missing | self._by_key
+        self._missing = {key: order for key, order in known.items() if key not in by_key}
         self._by_key, self._by_email = by_key, by_email
 
     async def _refresh(self) -> None:
         if self._path is None:
             return
         async with self._reading:
-            stamp = self._stamp()
-            if stamp != self._seen or time.monotonic() >= self._reread_at:
-                await self._read(self._path, stamp)
+            version = self._version()
+            if version != self._seen or time.monotonic() >= self._reread_at:
+                await self._read(self._path, version)
             if self._problem:
                 raise TransientError(self._problem)
-            if stamp and stamp.age >= DOUBT_SECONDS:
-                self._lost = {}
+            if version and version.age >= DOUBT_SECONDS:
+                self._missing = {}
 
-    async def _read(self, path: Path, stamp: _Stamp | None) -> None:
-        if stamp:
-            await asyncio.sleep(max(QUIET_SECONDS - stamp.age, 0))
-        if self._stamp() != stamp:
+    async def _read(self, path: Path, version: _Version | None) -> None:
+        if version:
+            await asyncio.sleep(max(QUIET_SECONDS - version.age, 0))
+        if self._version() != version:
             raise self._unfinished()
         try:
             orders = await asyncio.to_thread(read_orders, path)
         except InputError as error:
             self._problem, self._reread_at = str(error), time.monotonic() + REREAD_SECONDS
         else:
-            if self._stamp() != stamp:
+            if self._version() != version:
                 raise self._unfinished()
             self._problem, self._reread_at = None, math.inf
-            self._adopt(orders)
-        self._seen = stamp
+            self._index(orders)
+        self._seen = version

@@ -28,13 +28,17 @@ class MemoryShop:
         self._orders[key] = self._orders[key].model_copy(update=fields)
 
     async def order(self, order_id: str) -> Order | None:
-        return self._up().get(order_key(order_id))
+        return self._available().get(order_key(order_id))
 
     async def orders(self, email: str) -> list[Order]:
-        return [order for order in self._up().values() if same_address(order.customer_email, email)]
+        return [
+            order
+            for order in self._available().values()
+            if same_address(order.customer_email, email)
+        ]
 
     async def refund(self, payment: Payment) -> ShopRefund:
-        order = self._up()[order_key(payment.order_id)]
+        order = self._available()[order_key(payment.order_id)]
         fault = self._faults.popleft() if self._faults else None
         if fault == "blip":
             raise TransientError("the shop is busy")
@@ -49,13 +53,13 @@ class MemoryShop:
         return _listed(payment)
 
     async def refunds(self, order_id: str) -> list[ShopRefund]:
-        self._up()
+        self._available()
         return [_listed(each) for each in self.payments.values() if each.order_id == order_id]
 
     async def check(self) -> list[str]:
         return []
 
-    def _up(self) -> dict[str, Order]:
+    def _available(self) -> dict[str, Order]:
         if "down" in self._faults:
             raise TransientError("the shop is down")
         return self._orders

@@ -30,18 +30,18 @@ _STDERR_BYTES = 8_192
 logging.getLogger("mcp").setLevel(logging.CRITICAL)
 
 
-class Link:
+class Connection:
     """The library's contexts must end in the task that entered them, so one task holds them."""
 
     def __init__(self, config: McpServerConfig, folder: Path) -> None:
         self._config, self._folder = config, folder
         self._session: ClientSession | None = None
         self._failure: Exception = TransientError("the connection was closed")
-        self._settled, self._scope = asyncio.Event(), anyio.CancelScope()
+        self._ready, self._scope = asyncio.Event(), anyio.CancelScope()
         self._stderr, self._users = b"", 0
         self.retired = False
         # An empty context, or it would log under the ticket that happened to need it first.
-        self.task = asyncio.create_task(self._hold(), context=Context())
+        self.task = asyncio.create_task(self._run(), context=Context())
 
     async def tools(self) -> dict[str, types.Tool]:
         """Raises `TransientError` or `PermanentError`."""
@@ -83,7 +83,7 @@ class Link:
 
     @asynccontextmanager
     async def _use(self) -> AsyncIterator[ClientSession]:
-        await self._settled.wait()
+        await self._ready.wait()
         if self._session is None or self._scope.cancel_called:
             raise self._failure
         self._users += 1
@@ -95,13 +95,13 @@ class Link:
             raise
         except Exception as error:
             self.retired |= type(error) is not MCPError or error.code != types.INTERNAL_ERROR
-            raise self._meaning(error) from None
+            raise self._translate(error) from None
         finally:
             self._users -= 1
             if self.retired:
                 self.retire()
 
-    async def _hold(self) -> None:
+    async def _run(self) -> None:
         config = self._config
         failure: Exception | None = None
         self._scope.deadline = anyio.current_time() + config.start_seconds
@@ -111,17 +111,17 @@ class Link:
                 with self._scope:
                     async with client:
                         self._scope.deadline, self._session = math.inf, client.session
-                        self._settled.set()
+                        self._ready.set()
                         await anyio.sleep_forever()
             if not (self._session or self.retired):
                 failure = TransientError(f"no answer in {config.start_seconds:g} s")
         except Exception as error:
-            failure = self._meaning(error)
+            failure = self._translate(error)
         finally:
             if failure and not self._session:
                 self._failure = self._not_started(failure)
             self._session, self.retired = None, True
-            self._settled.set()
+            self._ready.set()
 
     async def _client(self, stack: AsyncExitStack) -> Client:
         config = self._config
@@ -162,13 +162,13 @@ class Link:
 
     def _not_started(self, failure: Exception) -> Exception:
         """No call was sent, so nothing is in doubt and stderr holds nothing of a customer's."""
-        said = scrubber(self._config.env)(self._stderr.decode(errors="replace")).strip()[-400:]
-        message = f"cannot connect: {failure}" + (f". It said: {said}" if said else "")
+        stderr = scrubber(self._config.env)(self._stderr.decode(errors="replace")).strip()[-400:]
+        message = f"cannot connect: {failure}" + (f". It said: {stderr}" if stderr else "")
         if isinstance(failure, TransientError):
             return TransientError(message, retry_after=failure.retry_after)
         return PermanentError(message)
 
-    def _meaning(self, error: BaseException) -> Exception:
+    def _translate(self, error: BaseException) -> Exception:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         if isinstance(error, ConnectionClosedError) and error.__cause__:

@@ -46,16 +46,16 @@ class Parameters:
         self._open = not (config.fill or config.orders) and any(map(schema.get, _COMPOSED))
         exact = validators.extend(base, {"multipleOf": _multiple_of})  # type: ignore[no-untyped-call]
         # An empty registry fetches nothing.
-        self._ours = exact(self.shown, registry=Registry())
-        self._theirs = exact(schema, registry=Registry())
+        self._model_validator = exact(self.shown, registry=Registry())
+        self._server_validator = exact(schema, registry=Registry())
 
     def check(self, given: dict[str, Any]) -> dict[str, Any]:
         known = self.shown["properties"]
         unknown = [key for key in given if key not in known and (key == CONTEXT or not self._open)]
         causes = [f"{key[:64]}: there is no such argument" for key in unknown]
         try:
-            arguments = _mended(self._ours, given)
-            for error in () if causes else self._ours.iter_errors(arguments):
+            arguments = _coerced(self._model_validator, given)
+            for error in () if causes else self._model_validator.iter_errors(arguments):
                 place = ".".join(map(str, error.absolute_path))
                 causes.append(f"{place}: {_explained(error)}".removeprefix(": "))
         except (Unresolvable, RecursionError):
@@ -66,10 +66,10 @@ class Parameters:
 
     def typed(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """With the text that we filled in as the numbers or booleans that the server wants."""
-        return _mended(self._theirs, arguments)
+        return _coerced(self._server_validator, arguments)
 
 
-def _mended(validator: Any, given: dict[str, Any]) -> dict[str, Any]:
+def _coerced(validator: Any, given: dict[str, Any]) -> dict[str, Any]:
     """Fractions arrive as text, and models write null for what they leave out."""
     arguments = deepcopy(given)
     for error in list(_all_errors(validator.iter_errors(given))):

@@ -14,7 +14,7 @@ from tickets.config.document import suggest
 from tickets.config.tools import McpServerConfig, McpToolConfig, slots
 from tickets.domain.errors import OutcomeUnknown, PermanentError, Refusal, TransientError
 from tickets.toolbox.api import Traits
-from tickets.toolbox.mcp.connection import Link
+from tickets.toolbox.mcp.connection import Connection
 from tickets.toolbox.mcp.schema import Parameters
 from tickets.toolbox.placeholders import CONTEXT, fill, identity, own_orders, scrubber
 from tickets.toolbox.spec import BadArguments, Tool
@@ -24,12 +24,12 @@ class McpServer:
     def __init__(self, name: str, config: McpServerConfig, folder: Path) -> None:
         self.name, self._config, self._folder = name, config, folder
         self._scrub = scrubber(config.env, config.headers)
-        self._links: list[Link] = []
+        self._connections: list[Connection] = []
         """The newest takes the calls. Any other is finishing its own, or closing."""
-        self._learnt_from: Link | None = None
+        self._listed_by: Connection | None = None
         self._closed = False
         self._parameters: dict[str, Parameters] = {}
-        self._faults: dict[str, str] = {}
+        self._errors: dict[str, str] = {}
         self.tools = {use.offered_as: self._tool(use) for use in config.tools}
 
     async def prepare(self, names: Collection[str]) -> None:
@@ -41,13 +41,13 @@ class McpServer:
                 error.args = (f"MCP server {self.name}: {error}",)
                 raise
 
-    async def trial(self) -> Sequence[str]:
-        link = Link(self._config, self._folder)
+    async def check(self) -> Sequence[str]:
+        connection = Connection(self._config, self._folder)
         try:
-            listed = await link.tools()
+            listed = await connection.tools()
         finally:
-            await link.aclose()
-        self._learn(listed)
+            await connection.aclose()
+        self._update_tools(listed)
         self._require(self.tools)
         return [
             f"{use.name} is marked read_only, but the server says that it writes."
@@ -59,29 +59,31 @@ class McpServer:
 
     async def aclose(self) -> None:
         self._closed = True
-        await asyncio.gather(*(link.aclose() for link in self._links))
+        await asyncio.gather(*(connection.aclose() for connection in self._connections))
 
-    async def _connect(self, *, probe: bool) -> Link:
+    async def _connect(self, *, probe: bool) -> Connection:
         """A link whose tools we know. With `probe`, one that has just answered."""
         if self._closed:
             raise TransientError("deskhand is shutting down")
-        self._links = [link for link in self._links if not link.task.done()]
-        if not self._links or self._links[-1].retired:
-            self._links.append(Link(self._config, self._folder))
-        link = self._links[-1]
-        known = link is self._learnt_from
+        self._connections = [
+            connection for connection in self._connections if not connection.task.done()
+        ]
+        if not self._connections or self._connections[-1].retired:
+            self._connections.append(Connection(self._config, self._folder))
+        connection = self._connections[-1]
+        known = connection is self._listed_by
         if probe or not known:
             try:
-                self._learn(await link.tools())
+                self._update_tools(await connection.tools())
             except (TransientError, PermanentError) as error:
-                if known and link.retired and not getattr(error, "retry_after", None):
+                if known and connection.retired and not getattr(error, "retry_after", None):
                     return await self._connect(probe=probe)  # It died while it was idle.
                 # A copy, since every call that waited for this link was given the same error.
                 raise copy(error) from None
-            self._learnt_from = link
-        return link
+            self._listed_by = connection
+        return connection
 
-    def _learn(self, listed: dict[str, types.Tool]) -> None:
+    def _update_tools(self, listed: dict[str, types.Tool]) -> None:
         for use in self._config.tools:
             name, theirs = use.offered_as, listed.get(use.name)
             try:
@@ -91,13 +93,13 @@ class McpServer:
                 if not known or known.source != theirs.input_schema:
                     self._parameters[name] = Parameters(use, theirs.input_schema)
                 self.tools[name] = self._tool(use, theirs.description or "")
-            except PermanentError as fault:
+            except PermanentError as error:
                 self._parameters.pop(name, None)
-                self._faults[name] = str(fault)
+                self._errors[name] = str(error)
 
     def _require(self, names: Collection[str]) -> None:
-        if faults := [self._faults[name] for name in names if name not in self._parameters]:
-            raise PermanentError("; ".join(faults))
+        if errors := [self._errors[name] for name in names if name not in self._parameters]:
+            raise PermanentError("; ".join(errors))
 
     def _tool(self, use: McpToolConfig, description: str = "") -> Tool:
         """Until the server has described it, only its name and traits are of use."""
@@ -117,9 +119,9 @@ class McpServer:
         ours = fill(use.fill, identity(context, slots(use.fill), writes=writes))
         arguments |= await own_orders(context, arguments, use.orders) | ours
         # A write sent to a server that is already dead would be in doubt for no reason.
-        link = await self._connect(probe=writes)
+        connection = await self._connect(probe=writes)
         self._require([use.offered_as])
-        result = await link.call(use.name, self._parameters[use.offered_as].typed(arguments))
+        result = await connection.call(use.name, self._parameters[use.offered_as].typed(arguments))
         text = self._scrub(_text_of(result))
         if not result.is_error:
             return text or "Done, with no content."

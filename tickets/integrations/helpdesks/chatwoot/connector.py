@@ -37,7 +37,7 @@ _MESSAGES_A_PAGE = 20
 _SLOW_COMMIT = timedelta(seconds=10)
 _CLOCK_SKEW = timedelta(seconds=signatures.TOLERANCE_SECONDS)
 # Conversations are numbered from 1, so a call on this one shows rights and changes nothing.
-_NOWHERE = "conversations/0"
+_NO_CONVERSATION = "conversations/0"
 
 
 class _Numbered(BaseModel):
@@ -88,9 +88,9 @@ class Chatwoot:
             return []
         if event.event in (*_STATUS_EVENTS, "conversation_updated"):
             changed = signatures.event(body, Conversation)
-            news = event.event in _STATUS_EVENTS or "assignee_id" in changed.changes
+            relevant = event.event in _STATUS_EVENTS or "assignee_id" in changed.changes
             served = self._serves(changed.inbox_id)
-            return [changed.thread(at=changed.updated_at)] if news and served else []
+            return [changed.thread(at=changed.updated_at)] if relevant and served else []
         if event.event not in ("message_created", "message_updated"):
             return []
         message = signatures.event(body, MessageEvent)
@@ -173,7 +173,7 @@ class Chatwoot:
             await self._post(path, {"labels": [*labels.payload, self.config.tag]})
         return Done()
 
-    async def show(self, to: Address, state: Shown, key: str) -> Done:
+    async def set_state(self, to: Address, state: Shown, key: str) -> Done:
         # Setting pending again could undo a takeover that has not been heard of yet.
         if not (state == "waiting" and to.state == "open"):
             await self._post(f"{_path(to.id)}/toggle_status", {"status": _STATUSES[state]})
@@ -182,9 +182,13 @@ class Chatwoot:
     async def check(self) -> Sequence[str]:
         config = self.config
         status = {"status": "open"}
-        await self._prove("token", config.token, "POST", f"{_NOWHERE}/toggle_status", json=status)
+        await self._check_token(
+            "token", config.token, "POST", f"{_NO_CONVERSATION}/toggle_status", json=status
+        )
         if config.user_token:
-            await self._prove("user_token", config.user_token, "GET", f"{_NOWHERE}/messages")
+            await self._check_token(
+                "user_token", config.user_token, "GET", f"{_NO_CONVERSATION}/messages"
+            )
         profile = await self._get("/profile", _Profile)
         accounts = [each.id for each in profile.accounts or ()] if profile else []
         if accounts and config.account_id not in accounts:
@@ -203,14 +207,14 @@ class Chatwoot:
             )
         elif listed is None:
             warnings.append("Conversations cannot be listed, so none is polled. Check account_id.")
-        if (await self._call("GET", f"{_NOWHERE}/labels")).status_code == 401:
+        if (await self._call("GET", f"{_NO_CONVERSATION}/labels")).status_code == 401:
             warnings.append(
                 f"This Chatwoot keeps labels from bots, so escalations will lack {config.tag}. "
                 "Set user_token."
             )
         return warnings
 
-    async def _prove(
+    async def _check_token(
         self, name: str, token: SecretStr, method: str, path: str, **options: Any
     ) -> None:
         response = await self._request(token, method, path, **options)

@@ -10,17 +10,17 @@ from pydantic import AliasPath, Field
 
 from tickets.domain.clock import now
 from tickets.domain.tickets import Attachment
-from tickets.integrations.helpdesks.base import Assignment, Author, Entry, Seen, Thread, Trust
+from tickets.integrations.helpdesks.base import Assignment, Author, Entry, State, Thread, Trust
 from tickets.integrations.helpdesks.parsing import Sparse, Text, Time
 
-_STATES: dict[str, Seen] = {
+_STATES: dict[str, State] = {
     "pending": "open",
     "open": "taken",
     "snoozed": "taken",
     "resolved": "solved",
 }
 # Automation rules run as jobs, a moment after the conversation was made.
-_RULES_TAKE = timedelta(seconds=10)
+_AUTOMATION_DELAY = timedelta(seconds=10)
 _MARKUP = re.compile(
     r"""
       (?P<url> https?://[^\s<>\[\]{}`\\]+ )
@@ -95,7 +95,9 @@ class Conversation(Sparse):
         if not self.assignee or self.assignee_type not in (None, "User"):
             return Assignment()
         made, changed = self.created_at, self.updated_at
-        automatic = self.status == "open" or (made and changed and changed - made < _RULES_TAKE)
+        automatic = self.status == "open" or (
+            made and changed and changed - made < _AUTOMATION_DELAY
+        )
         return Assignment(id=self.assignee, by_hand=False if automatic else None)
 
     def thread(self, messages: Sequence["Message"] = (), at: datetime | None = None) -> Thread:

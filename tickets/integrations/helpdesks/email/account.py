@@ -14,7 +14,7 @@ class LoginRefused(PermanentError):
     """With an access token, a new one is worth a try."""
 
 
-def send_at_once(connection: socket.socket | None) -> None:
+def disable_nagle(connection: socket.socket | None) -> None:
     """Both protocols end a long write with a short one, which would wait for an ACK."""
     if connection:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -43,13 +43,15 @@ class Account:
     def xoauth2(self) -> str:
         return f"user={self.username}\1auth=Bearer {self.token}\1\1"
 
-    def says(self, problem: str) -> str:
+    def describe(self, problem: str) -> str:
         host, port = self.server.endpoint
         return f"{self.protocol} {host}:{port}: {problem}"
 
     def refused(self, answer: str) -> LoginRefused:
         secret = "access token" if self.token else "password"
-        return LoginRefused(self.says(f"the {secret} for {self.username} was refused: {answer}"))
+        return LoginRefused(
+            self.describe(f"the {secret} for {self.username} was refused: {answer}")
+        )
 
     def explain(self, error: Exception) -> str:
         """A failure of the connection, with the keys that may be at fault."""
@@ -70,4 +72,4 @@ class Account:
                 problem = f"no answer in {self.seconds:g} s. Check host, port and security"
             case _:
                 problem = str(error) or type(error).__name__
-        return self.says(problem)
+        return self.describe(problem)

@@ -59,7 +59,7 @@ class Email:
     async def hand_over(self, to: Address, key: str) -> Done:
         return Done()
 
-    async def show(self, to: Address, state: Shown, key: str) -> Done:
+    async def set_state(self, to: Address, state: Shown, key: str) -> Done:
         return Done()
 
     async def check(self) -> Sequence[str]:
@@ -76,9 +76,9 @@ class Email:
         except (PermanentError, TransientError) as error:
             failures.append(error)
         if failures:
-            lasting = any(isinstance(failure, PermanentError) for failure in failures)
+            permanent = any(isinstance(failure, PermanentError) for failure in failures)
             message = "; ".join(dict.fromkeys(map(str, failures)))
-            raise PermanentError(message) if lasting else TransientError(message)
+            raise PermanentError(message) if permanent else TransientError(message)
         return warnings
 
     def _poll(self, account: Account, since: datetime, before: _Cursor) -> Polled:

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from tickets.domain.clock import now
 from tickets.domain.errors import PermanentError, TransientError
-from tickets.integrations.helpdesks.email.account import Account, send_at_once
+from tickets.integrations.helpdesks.email.account import Account, disable_nagle
 from tickets.integrations.mail.parse import MAX_BYTES
 
 BATCH_MAILS = 50
@@ -84,16 +84,18 @@ class Reader:
             ssl_context=account.tls if mode == "tls" else None,
             timeout=account.seconds,
         )
-        send_at_once(self._client.socket())
+        disable_nagle(self._client.socket())
         self._client.normalise_times = False
         try:
             if mode == "starttls":
                 self._client.starttls(account.tls)
             self._log_in()
         except CapabilityError:
-            raise PermanentError(account.says("STARTTLS is not offered. Check security")) from None
+            raise PermanentError(
+                account.describe("STARTTLS is not offered. Check security")
+            ) from None
         except LoginError as error:
-            if _passing(error.__context__ or error):
+            if _is_temporary(error.__context__ or error):
                 raise TransientError(account.explain(error)) from None
             raise account.refused(str(error)) from None
 
@@ -115,10 +117,10 @@ class Reader:
             return dict(self._client.select_folder(folder, readonly=True))
         except imaplib.IMAP4.error as error:
             names = [str(name) for _, _, name in self._client.list_folders()]
-            if folder in names or folder.upper() == "INBOX" or _passing(error):
+            if folder in names or folder.upper() == "INBOX" or _is_temporary(error):
                 raise
             problem = f"there is no folder {folder!r}. There are: {', '.join(sorted(names)[:30])}"
-            raise PermanentError(self._account.says(problem)) from None
+            raise PermanentError(self._account.describe(problem)) from None
 
     def newest_headers(self, folder: str) -> bytes:
         count = self.select(folder)[b"EXISTS"]
@@ -164,7 +166,9 @@ class Reader:
         elif f"{account.username}{account.password}".isascii():
             client.login(account.username, account.password)
         else:
-            raise PermanentError(account.says("this server takes only ASCII names and passwords"))
+            raise PermanentError(
+                account.describe("this server takes only ASCII names and passwords")
+            )
 
     def _list(self, position: Position, uids: list[int]) -> Any:
         try:
@@ -195,7 +199,7 @@ class Reader:
         self.close()
         self.connect()
         if self.select(position.folder)[b"UIDVALIDITY"] != position.validity:
-            raise TransientError(self._account.says("the folder changed while it was read"))
+            raise TransientError(self._account.describe("the folder changed while it was read"))
 
     def _part(self, uid: int, part: str) -> bytes | None:
         """None if the mail is gone."""
@@ -208,7 +212,7 @@ class Reader:
         raise ValueError("the server gave no content for a mail")
 
 
-def _passing(error: BaseException) -> bool:
+def _is_temporary(error: BaseException) -> bool:
     return isinstance(error, imaplib.IMAP4.abort) or bool(_BUSY.search(str(error)))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from tickets.domain.errors import OutcomeUnknown, PermanentError, TransientError
-from tickets.integrations.helpdesks.email.account import Account, send_at_once
+from tickets.integrations.helpdesks.email.account import Account, disable_nagle
 
 Answer = tuple[int, bytes]
 
@@ -31,7 +31,7 @@ def send(account: Account, sender: str, recipient: str, mail: bytes) -> None:
         except OSError as error:
             raise OutcomeUnknown(account.explain(error)) from None
         if answer[0] // 100 not in (2, 4, 5):
-            raise OutcomeUnknown(account.says("the answer to the mail could not be read"))
+            raise OutcomeUnknown(account.describe("the answer to the mail could not be read"))
         _expect(account, answer, "the mail")
 
 
@@ -39,11 +39,13 @@ def send(account: Account, sender: str, recipient: str, mail: bytes) -> None:
 def _session(account: Account, sender: str) -> Iterator[smtplib.SMTP]:
     try:
         with closing(_connect(account, sender)) as smtp:
-            send_at_once(smtp.sock)
+            disable_nagle(smtp.sock)
             smtp.ehlo_or_helo_if_needed()
             if account.server.mode == "starttls":
                 if not smtp.has_extn("starttls"):
-                    raise PermanentError(account.says("STARTTLS is not offered. Check security"))
+                    raise PermanentError(
+                        account.describe("STARTTLS is not offered. Check security")
+                    )
                 smtp.starttls(context=account.tls)
                 smtp.ehlo_or_helo_if_needed()
             if account.token or account.password:
@@ -69,18 +71,18 @@ def _connect(account: Account, sender: str) -> smtplib.SMTP:
 def _log_in(account: Account, smtp: smtplib.SMTP) -> None:
     """`smtplib.SMTP.login` takes only ASCII."""
     offered = smtp.esmtp_features.get("auth", "").upper().split()
-    ways = {"XOAUTH2": [account.xoauth2, ""]}
+    mechanisms = {"XOAUTH2": [account.xoauth2, ""]}
     if account.password:
-        ways = {
+        mechanisms = {
             "PLAIN": [f"\0{account.username}\0{account.password}"],
             "LOGIN": [account.username, account.password],
         }
-    way = next((way for way in ways if way in offered), None)
-    if way is None:
-        problem = f"no login by {' or '.join(ways)} is offered. Check port and security"
-        raise PermanentError(account.says(problem))
-    code, text = smtp.docmd("AUTH", way)
-    for step in ways[way]:
+    mechanism = next((mechanism for mechanism in mechanisms if mechanism in offered), None)
+    if mechanism is None:
+        problem = f"no login by {' or '.join(mechanisms)} is offered. Check port and security"
+        raise PermanentError(account.describe(problem))
+    code, text = smtp.docmd("AUTH", mechanism)
+    for step in mechanisms[mechanism]:
         if code == 334:
             code, text = smtp.docmd(base64.b64encode(step.encode()).decode())
     if code // 100 == 5:
@@ -90,7 +92,7 @@ def _log_in(account: Account, smtp: smtplib.SMTP) -> None:
 
 def _begin(account: Account, smtp: smtplib.SMTP, sender: str, *, utf8: bool) -> None:
     if utf8 and not smtp.has_extn("smtputf8"):
-        raise PermanentError(account.says("an address that is not ASCII needs SMTPUTF8"))
+        raise PermanentError(account.describe("an address that is not ASCII needs SMTPUTF8"))
     smtp.command_encoding = "utf-8"
     answer = smtp.docmd("MAIL", f"FROM:<{sender}>" + (" SMTPUTF8" if utf8 else ""))
     _expect(account, answer, f"the sender {sender}")
@@ -103,8 +105,8 @@ def _expect(account: Account, answer: Answer, what: str, hundreds: int = 2) -> N
 
 def _failure(account: Account, code: int, text: bytes | str, what: str) -> Exception:
     if code // 100 == 5:
-        return PermanentError(account.says(f"{what} was refused: {_quote(code, text)}"))
-    return TransientError(account.says(f"{what} was put off: {_quote(code, text)}"))
+        return PermanentError(account.describe(f"{what} was refused: {_quote(code, text)}"))
+    return TransientError(account.describe(f"{what} was put off: {_quote(code, text)}"))
 
 
 def _quote(code: int, text: bytes | str) -> str:

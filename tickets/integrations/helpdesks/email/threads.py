@@ -99,9 +99,9 @@ def _received(config: EmailConfig, fetched: Fetched) -> Iterator[Thread]:
     ours = {address.lower() for address in (config.address, *config.aliases)}
     mail = _parse(fetched, ours=ours, authserv_id=config.authserv_id)
     if mail.bounce:
-        if token := _returned(mail, fetched.raw[:_SCANNED_BYTES]):
+        if token := _bounced_token(mail, fetched.raw[:_SCANNED_BYTES]):
             yield Thread(id=token.conversation, bounced={token.key: mail.bounce})
-    elif _echo(mail, _headers(fetched.raw), ours, config.address):
+    elif _is_own_copy(mail, _headers(fetched.raw), ours, config.address):
         return
     about: dict[str, Any] = {"subject": mail.subject, "email": mail.sender, "name": mail.name}
     if mail.automatic or not mail.sender:
@@ -175,17 +175,17 @@ def _parse(fetched: Fetched, **options: Any) -> Mail:
     mail = parse_mail(fetched.raw, **options)
     if fetched.whole:
         return mail
-    return replace(mail, text="", original=None, attachments=(_left_behind(fetched),))
+    return replace(mail, text="", original=None, attachments=(_placeholder_file(fetched),))
 
 
-def _left_behind(fetched: Fetched) -> Attachment:
+def _placeholder_file(fetched: Fetched) -> Attachment:
     name = "The whole mail, which was not downloaded"
     return Attachment(name=name, content_type="message/rfc822", size=fetched.size or None)
 
 
 def _unreadable(fetched: Fetched) -> Thread:
     """An attachment with no text goes to an operator, who can look in the mailbox."""
-    files = (_left_behind(fetched),)
+    files = (_placeholder_file(fetched),)
     entry = Entry(id=fetched.place, author="customer", at=fetched.at, attachments=files)
     id = f"{_digest(fetched.place)}-{_digest('')}"
     return Thread(id=id, subject="A mail that could not be read", entries=(entry,))
@@ -213,7 +213,7 @@ def _own_token(mail: Mail, headers: Message) -> Token | None:
     return Token.find(mail.message_id) or Token.find(str(headers.get(KEY_HEADER, "")))
 
 
-def _echo(mail: Mail, headers: Message, ours: set[str], address: str) -> bool:
+def _is_own_copy(mail: Mail, headers: Message, ours: set[str], address: str) -> bool:
     """Whether it is a copy of what we or the staff sent, such as a group passes back."""
     from_us = parseaddr(str(headers.get("From", ""))[:300])[1].lower() in ours
     if token := _own_token(mail, headers):
@@ -224,7 +224,7 @@ def _echo(mail: Mail, headers: Message, ours: set[str], address: str) -> bool:
     return from_us and outward and bool(mail.references and mail.automatic)
 
 
-def _returned(mail: Mail, raw: bytes) -> Token | None:
+def _bounced_token(mail: Mail, raw: bytes) -> Token | None:
     """The mail of ours that a bounce is about, and not the earlier ones that it references."""
     texts = [raw]
     with suppress(Exception):  # The parser has many ways to fail on a broken mail.

@@ -135,7 +135,7 @@ class Webhook:
     async def hand_over(self, to: Address, key: str) -> Done:
         return await self._post(key, "ticket.escalated", {"conversation_id": to.id})
 
-    async def show(self, to: Address, state: Shown, key: str) -> Done:
+    async def set_state(self, to: Address, state: Shown, key: str) -> Done:
         return await self._post(key, f"ticket.{_EVENTS[state]}", {"conversation_id": to.id})
 
     async def check(self) -> Sequence[str]:

@@ -170,7 +170,7 @@ class Zendesk:
             return await self._update(Address(to.id), group_id=self._config.team_id)
         return Done(context=_context((await self._api.get(path, OneTicket)).ticket))
 
-    async def show(self, to: Address, state: Shown, key: str) -> Done:
+    async def set_state(self, to: Address, state: Shown, key: str) -> Done:
         if state == "solved" and to.context.get("closed"):
             return Done()
         if state != "solved" or to.context.get("assigned"):

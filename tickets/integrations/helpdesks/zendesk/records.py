@@ -79,8 +79,8 @@ class _Metadata(Sparse):
     @property
     def doubts_author(self) -> bool:
         """A flag that is not documented is a doubt too, unless Zendesk marks it as trusted."""
-        vouched = {flag for flag, options in self.flags_options.items() if options.trusted}
-        harmless = _HARMLESS_FLAGS | (vouched - _DOUBTFUL_FLAGS)
+        trusted_flags = {flag for flag, options in self.flags_options.items() if options.trusted}
+        harmless = _HARMLESS_FLAGS | (trusted_flags - _DOUBTFUL_FLAGS)
         return not (self.trusted and harmless.issuperset(self.flags))
 
     @property

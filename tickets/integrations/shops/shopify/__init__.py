@@ -37,7 +37,7 @@ class Shopify:
         self._scopes_good_until = 0.0
 
     async def order(self, order_id: str) -> Order | None:
-        await self._learn_days_visible()
+        await self._refresh_scopes()
         try:
             record = await orders.by_name(self._api, order_id)
         except orders.SharedName:
@@ -46,7 +46,7 @@ class Shopify:
             return to_order(record) if record else None
 
     async def orders(self, email: str) -> list[Order | Unreadable]:
-        await self._learn_days_visible()
+        await self._refresh_scopes()
         return await orders.by_email(self._api, email)
 
     async def refund(self, payment: Payment) -> ShopRefund:
@@ -80,7 +80,7 @@ class Shopify:
         self._scopes_good_until = time.monotonic() + _SCOPES_SECONDS
         return scopes
 
-    async def _learn_days_visible(self) -> None:
+    async def _refresh_scopes(self) -> None:
         """It only words a refusal, so no look-up fails for want of it."""
         if time.monotonic() >= self._scopes_good_until:
             self._scopes_good_until = time.monotonic() + 60

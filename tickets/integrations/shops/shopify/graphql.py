@@ -15,7 +15,7 @@ from tickets.integrations.http.oauth import Tokens
 from tickets.integrations.shops.base import before_writing
 
 _SHORT_WAIT = 5.0
-_TURNED_AWAY = {"ACCESS_DENIED", "SHOP_INACTIVE", "MAX_COST_EXCEEDED"}
+_REJECTED_CODES = {"ACCESS_DENIED", "SHOP_INACTIVE", "MAX_COST_EXCEEDED"}
 _ADVICE = {
     401: "check the token, or client_id and client_secret",
     402: "the shop is frozen",
@@ -72,7 +72,7 @@ class Api:
 
     async def read(self, query: str, shape: type[Root], **variables: Any) -> Root | None:
         with before_writing():
-            root = await self._read_patiently(query, variables)
+            root = await self._read_with_retries(query, variables)
         try:
             return None if root is None else shape.model_validate(root)
         except ValidationError as error:
@@ -85,7 +85,7 @@ class Api:
         except ValidationError as error:
             raise OutcomeUnknown(_bad_shape(error)) from None
 
-    async def _read_patiently(self, query: str, variables: dict[str, Any]) -> Any:
+    async def _read_with_retries(self, query: str, variables: dict[str, Any]) -> Any:
         """A long listing that began again at each throttle might never end."""
         waits = 2
         while True:
@@ -124,8 +124,8 @@ def _root(response: httpx2.Response, *, writing: bool) -> Any:
             raise OutcomeUnknown("the answer has no data")
         return answer.root
     codes = {error.code for error in answer.errors}
-    said = (f"{error.code}: {error.message}".removeprefix(": ") for error in answer.errors)
-    message = "; ".join(dict.fromkeys(said))[:500]
+    messages = (f"{error.code}: {error.message}".removeprefix(": ") for error in answer.errors)
+    message = "; ".join(dict.fromkeys(messages))[:500]
     # An error beside a mutation's result came after the mutation had run.
     if writing and (answer.root is not None or is_about_key(message)):
         raise OutcomeUnknown(message)
@@ -133,7 +133,7 @@ def _root(response: httpx2.Response, *, writing: bool) -> Any:
         raise RateLimited(message, retry_after=_wait(answer))
     # A request that is not valid never starts: it has no `data`, and its errors point into it.
     invalid = "data" not in answer.model_fields_set and all(e.locations for e in answer.errors)
-    if codes <= _TURNED_AWAY or (invalid and "INTERNAL_SERVER_ERROR" not in codes):
+    if codes <= _REJECTED_CODES or (invalid and "INTERNAL_SERVER_ERROR" not in codes):
         raise PermanentError(message)
     raise OutcomeUnknown(message)
 

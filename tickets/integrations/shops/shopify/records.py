@@ -41,14 +41,14 @@ _KINDS = (
 _SHORT_SKU = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,23}")
 
 
-def _presented(bag: Any) -> Any:
+def _customer_amount(bag: Any) -> Any:
     try:
         return bag["presentmentMoney"]["amount"]
     except (KeyError, TypeError):
         raise ValueError("no amount in the customer's currency") from None
 
 
-Money = Annotated[Amount, BeforeValidator(_presented)]
+Money = Annotated[Amount, BeforeValidator(_customer_amount)]
 
 
 class PageInfo(Shape):

@@ -74,7 +74,7 @@ async def refund(api: Api, payment: Payment, config: ShopifyConfig) -> ShopRefun
         record = await orders.by_name(api, payment.order_id)
     if record is None:
         raise Refusal(f"Shopify does not show order {payment.order_id}.")
-    if made := _made(record, payment):
+    if made := _existing_refund(record, payment):
         return made
     job = None
     # On an order that is already cancelled, only the refund remains.
@@ -88,7 +88,7 @@ async def refund(api: Api, payment: Payment, config: ShopifyConfig) -> ShopRefun
     try:
         if not record.cancelled_at:
             record = await _cancelled(api, record, job, config.timeout_seconds)
-        return _made(record, payment) or await _pay(api, record, payment)
+        return _existing_refund(record, payment) or await _pay(api, record, payment)
     except (TransientError, PermanentError, Refusal) as error:
         raise _after_cancelling(error, record) from None
 
@@ -102,7 +102,7 @@ def _after_cancelling(error: Exception, record: Record) -> Exception:
     return type(error)(f"Order {record.name} is cancelled, but this refund was not made: {error}")
 
 
-def _made(record: Record, payment: Payment) -> ShopRefund | None:
+def _existing_refund(record: Record, payment: Payment) -> ShopRefund | None:
     return next((entry for entry in listed(record) if entry.key == payment.key), None)
 
 
@@ -122,10 +122,10 @@ async def _start_cancelling(
         raise OutcomeUnknown(message)
     # An earlier request of ours may have got there since the order was read.
     try:
-        again = await orders.by_id(api, record.id)
+        reread = await orders.by_id(api, record.id)
     except TransientError as error:
         raise OutcomeUnknown(message, retry_after=error.retry_after) from None
-    if again and again.cancelled_at:
+    if reread and reread.cancelled_at:
         return None
     raise Refusal(message)
 
@@ -135,9 +135,9 @@ async def _cancelled(api: Api, record: Record, job: _Job | None, seconds: float)
     deadline, pause = time.monotonic() + seconds, 0.05
     while True:
         if job is None or job.done:
-            again = await orders.by_id(api, record.id)
-            if again and again.cancelled_at:
-                return again
+            reread = await orders.by_id(api, record.id)
+            if reread and reread.cancelled_at:
+                return reread
         if time.monotonic() + pause > deadline:
             raise OutcomeUnknown("Shopify accepted the cancellation and has not carried it out")
         await asyncio.sleep(pause)
@@ -233,10 +233,10 @@ def _entry(refund: Refund, currency: str) -> ShopRefund:
     marked = _KEY.match(refund.note or "")
     key = unquote(marked[1]) if marked else None
     moves = [each for each in refund.transactions.nodes if each.kind == "REFUND"]
-    alive = [each for each in moves if not each.failed]
-    amount = exact(sum((each.amount_set for each in alive or moves), Decimal(0)), currency)
+    not_failed = [each for each in moves if not each.failed]
+    amount = exact(sum((each.amount_set for each in not_failed or moves), Decimal(0)), currency)
     id = refund.id.rpartition("/")[2]
-    if moves and not alive:
+    if moves and not not_failed:
         return ShopRefund(id=id, key=key, amount=amount, status="failed")
-    paid = bool(alive) and all(each.status == "SUCCESS" for each in alive)
+    paid = bool(not_failed) and all(each.status == "SUCCESS" for each in not_failed)
     return ShopRefund(id=id, key=key, amount=amount, status="paid" if paid else "pending")

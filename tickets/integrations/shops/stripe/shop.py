@@ -83,7 +83,7 @@ class Stripe:
         charge, refunded = await self._charge(order.payment_id), order.refunded
         if charge and _comparable(charge.currency, order):
             refunded = max(refunded, from_units(charge.amount_refunded, charge.currency))
-        caution = " ".join(filter(None, (order.caution, _obstacle(order, charge))))
+        caution = " ".join(filter(None, (order.caution, _refund_blocker(order, charge))))
         return order.model_copy(update={"refunded": refunded, "caution": caution or None})
 
     async def orders(self, email: str) -> Sequence[Order | Unreadable]:
@@ -115,8 +115,8 @@ class Stripe:
                 if made.key == payment.key:
                     return made.entry()
         # An order that was found in a customer's list has not been through these checks.
-        if obstacle := _obstacle(order, charge):
-            raise Refusal(obstacle)
+        if blocker := _refund_blocker(order, charge):
+            raise Refusal(blocker)
         if payment.currency != order.currency:
             raise Refusal(f"The order is now in {order.currency}, not {payment.currency}.")
         return await self._create(payment, order.payment_id)
@@ -129,7 +129,7 @@ class Stripe:
             ("read PaymentIntents", lambda: api.payment_intents.list_async({"limit": 1})),
             ("read charges", lambda: api.charges.list_async({"limit": 1})),
             ("read refunds", lambda: api.refunds.list_async({"limit": 1})),
-            ("write refunds", self._refund_nothing),
+            ("write refunds", self._probe_refund_right),
         ]
         lacking = []
         for right, probe in probes:
@@ -146,7 +146,7 @@ class Stripe:
             warnings.append("The Stripe key is a test key: it sees no real payments.")
         return warnings
 
-    async def _refund_nothing(self) -> None:
+    async def _probe_refund_right(self) -> None:
         """A key that may refund gets as far as being told that there is no such charge."""
         with suppress(Missing, Refusal):
             await self._api.refunds.create_async({"charge": _NO_SUCH_CHARGE, "amount": 1})
@@ -213,7 +213,7 @@ def _comparable(currency: str, order: Order) -> bool:
     return currency == order.currency and currency not in UNCLEAR
 
 
-def _obstacle(order: Order, charge: _Charge | None) -> str | None:
+def _refund_blocker(order: Order, charge: _Charge | None) -> str | None:
     """Why no money may move for this order."""
     if charge is None:
         cause = "Stripe has no charge under this order's payment id"

@@ -75,12 +75,12 @@ class Api:
         response = await self.call(method, path, json=json)
         if response.is_success:
             return body(response, shape)
-        status, said = response.status_code, problem(response)
-        if said.code in _REJECTED:
-            raise PermanentError(f"HTTP {status}: {said.message}")
-        if status == 429 or (said.code and status in (401, 403, 404)):
-            raise status_error(response, said.message)
-        raise OutcomeUnknown(f"HTTP {status}: {said.message or 'not an answer of WooCommerce'}")
+        status, detail = response.status_code, problem(response)
+        if detail.code in _REJECTED:
+            raise PermanentError(f"HTTP {status}: {detail.message}")
+        if status == 429 or (detail.code and status in (401, 403, 404)):
+            raise status_error(response, detail.message)
+        raise OutcomeUnknown(f"HTTP {status}: {detail.message or 'not an answer of WooCommerce'}")
 
     async def pages(self, path: str, most: int, **params: str) -> AsyncIterator[list[Any]]:
         """Up to `most` pages, newest first."""

@@ -61,7 +61,7 @@ class Finder:
         except ValidationError as error:
             return unreadable(_field(row, "number"), _field(row, "billing", "email"), error)
 
-    async def again(self, number: str) -> WooOrder:
+    async def require(self, number: str) -> WooOrder:
         """An order that has been found before, perhaps by another process and by its e-mail."""
         found = await self.by_number(number) or await self._listed(order_key(number), _SCAN_PAGES)
         if not found:

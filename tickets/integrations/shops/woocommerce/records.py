@@ -25,7 +25,7 @@ _AWAITING_PAYMENT = ("pending", "on-hold", "failed")
 _OFFLINE = {"bacs": "bank transfer", "cheque": "cheque", "cod": "cash on delivery", "": "hand"}
 _KEY = re.compile(r"\[deskhand ([^\s\[\]]+)\]\s*\Z")
 
-_Sum = Annotated[Decimal, BeforeValidator(lambda value: value or 0), Field(gt=-1e12, lt=1e12)]
+_Number = Annotated[Decimal, BeforeValidator(lambda value: value or 0), Field(gt=-1e12, lt=1e12)]
 _Time = Annotated[Moment | None, BeforeValidator(lambda value: value or None)]
 
 
@@ -34,8 +34,8 @@ class _Record(BaseModel):
 
 
 class _Charge(_Record):
-    total: _Sum
-    total_tax: _Sum = Decimal(0)
+    total: _Number
+    total_tax: _Number = Decimal(0)
 
     @property
     def paid(self) -> Decimal:
@@ -45,7 +45,7 @@ class _Charge(_Record):
 class _Line(_Charge):
     id: str
     name: str | None = None
-    quantity: _Sum
+    quantity: _Number
 
     def item(self, currency: str, estimated: bool) -> Item:
         # Plugins sell by weight or length, and such a line has no units to count.
@@ -100,7 +100,7 @@ class WooOrder(Stub):
         return sum((abs(refund.total) for refund in self.refunds), Decimal(0))
 
     @property
-    def obstacle(self) -> str | None:
+    def blocker(self) -> str | None:
         """Why no gateway can pay it back."""
         if self.status in (*_AWAITING_PAYMENT, "cancelled") and not self.date_paid_gmt:
             return f"WooCommerce shows the order as {self.status}, with no payment received."
@@ -110,7 +110,7 @@ class WooOrder(Stub):
         return None
 
     def order(self) -> Order:
-        estimated = self._lines_mislead()
+        estimated = self._line_prices_unreliable()
         return Order(
             id=self.number,
             customer_email=self.billing.email or None,
@@ -122,7 +122,7 @@ class WooOrder(Stub):
             placed_at=self.date_created_gmt or self.date_paid_gmt,
             payment_id=self.transaction_id or None,
             shows_delivery=False,
-            caution=self.obstacle or self._doubt(),
+            caution=self.blocker or self._status_caution(),
         )
 
     def _status(self) -> OrderStatus:
@@ -132,14 +132,14 @@ class WooOrder(Stub):
         # Under a plugin's status they may have, so it must not be cancelled.
         return _STATUSES.get(self.status, "shipped")
 
-    def _doubt(self) -> str | None:
+    def _status_caution(self) -> str | None:
         if self.status in _AWAITING_PAYMENT:
             return f"WooCommerce shows the order as {self.status}, so its payment is in doubt."
         if self.status not in _STATUSES:
             return f'The order has the shop\'s own status "{self.status}", which may mean anything.'
         return None
 
-    def _lines_mislead(self) -> bool:
+    def _line_prices_unreliable(self) -> bool:
         """Whether something was taken off the order that no line has its share of."""
         charges = [*self.line_items, *self.fee_lines, *self.shipping_lines]
         # Each line and its tax are rounded apart from the total.

@@ -59,25 +59,25 @@ class WooCommerce:
         return await self._find.by_email(email)
 
     async def refunds(self, order_id: str) -> list[ShopRefund]:
-        return [row.entry() for row in await self._rows(await self._find.again(order_id))]
+        return [row.entry() for row in await self._rows(await self._find.require(order_id))]
 
     async def refund(self, payment: Payment) -> ShopRefund:
         with before_writing():
-            order = await self._find.again(payment.order_id)
+            order = await self._find.require(payment.order_id)
             earlier = await self._rows(order) if order.refunds else []
         if ours := [row for row in earlier if row.key == payment.key]:
             return _paid(ours[0], payment)
-        _refuse_the_impossible(order, payment)
+        _check_refundable(order, payment)
         if not payment.cancel:
             return await self._pay(order, payment)
         await self._cancel(order)
         try:
-            await _patiently(lambda: self._confirm_cancelled(order))
-            return await _patiently(lambda: self._pay(order, payment))
+            await _retry_rate_limited(lambda: self._confirm_cancelled(order))
+            return await _retry_rate_limited(lambda: self._pay(order, payment))
         except (TransientError, PermanentError) as error:
             # Any other error would say that nothing has happened.
-            said = f"the order is cancelled, and its refund is not confirmed: {error}"
-            raise OutcomeUnknown(said) from None
+            detail = f"the order is cancelled, and its refund is not confirmed: {error}"
+            raise OutcomeUnknown(detail) from None
 
     async def check(self) -> list[str]:
         response = await self._api.call("GET", "/orders", params={"per_page": 1})
@@ -140,8 +140,8 @@ class WooCommerce:
         try:
             now = await self._api.write("PUT", f"/orders/{order.id}", {"status": "cancelled"}, Stub)
         except OutcomeUnknown as error:
-            said = f"the order may be cancelled, and no refund was sent: {error}"
-            raise OutcomeUnknown(said) from None
+            detail = f"the order may be cancelled, and no refund was sent: {error}"
+            raise OutcomeUnknown(detail) from None
         if now.status not in ("cancelled", "refunded"):
             raise OutcomeUnknown(f"cancelling left the order {now.status}; no refund was sent")
 
@@ -172,10 +172,10 @@ class WooCommerce:
             )
 
 
-def _refuse_the_impossible(order: WooOrder, payment: Payment) -> None:
+def _check_refundable(order: WooOrder, payment: Payment) -> None:
     """WooCommerce would answer these with the same 500 as a refund that may have been paid."""
-    if order.obstacle:
-        raise Refusal(order.obstacle)
+    if order.blocker:
+        raise Refusal(order.blocker)
     if order.currency != payment.currency:
         raise Refusal(f"Order {order.number} is in {order.currency}.")
     if payment.amount > (left := order.total - order.refunded):
@@ -190,7 +190,7 @@ def _paid(row: WooRefund, payment: Payment) -> ShopRefund:
     return row.entry()
 
 
-async def _patiently(call: Callable[[], Awaitable[Result]]) -> Result:
+async def _retry_rate_limited(call: Callable[[], Awaitable[Result]]) -> Result:
     """Wait out a short rate limit. A call that is limited has done nothing."""
     for default in (1.0, 2.0, 4.0):
         try:
@@ -204,5 +204,5 @@ async def _patiently(call: Callable[[], Awaitable[Result]]) -> Result:
 
 
 def _denied(response: httpx2.Response, meaning: str) -> PermanentError:
-    said = problem(response).message or "perhaps from a firewall"
-    return PermanentError(f"{meaning} (HTTP {response.status_code}: {said})")
+    detail = problem(response).message or "perhaps from a firewall"
+    return PermanentError(f"{meaning} (HTTP {response.status_code}: {detail})")
