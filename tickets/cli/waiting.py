@@ -1,4 +1,4 @@
-"""Waiting for tickets until none is deskhand's move."""
+"""Waiting until deskhand has nothing more to do on a list of tickets."""
 
 import time
 from collections.abc import Iterator, Sequence

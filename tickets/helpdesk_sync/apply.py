@@ -1,4 +1,4 @@
-"""Making a ticket agree with what its helpdesk shows. Doing it twice changes nothing."""
+"""Applying a conversation's changes to its ticket. Applying them twice changes nothing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -40,6 +40,8 @@ def known_entry_ids(session: Session, conversation: Conversation) -> set[str]:
 
 @dataclass
 class Applier:
+    """Works inside the transaction of one sync, which has locked the conversation."""
+
     session: Session
     desk: Desk
     traits: Traits
@@ -65,7 +67,8 @@ class Applier:
         )
         to_remember = [*diff.earlier, *diff.live]
         if not (ticket or first or handed_back or conversation.state == "solved"):
-            # A person may yet give it to the agent, so only what no reading brings again is kept.
+            # A person may yet hand this conversation to the agent, which will need its history.
+            # So an entry is marked as known only if no later read would return it.
             announced = () if current else diff.thread.announced
             to_remember = [entry for entry in diff.earlier if entry.id in announced]
         for entry in to_remember:
@@ -93,7 +96,7 @@ class Applier:
         outbox.status(session, ticket)
 
     def _opening_entry(self, diff: Diff, *, has_history: bool) -> Entry | None:
-        """The entry that makes a ticket of a conversation, if it is to be one."""
+        """The entry that opens a ticket for this conversation, or None if it needs no ticket."""
         if self.conversation.state in ("taken", "solved"):
             return None
         written = [entry for entry in diff.live if entry.author == "customer"]
@@ -147,7 +150,7 @@ class Applier:
             _update_identity(ticket, thread, entry)
             ticket.shown = None  # The helpdesk has reopened it.
             session.info.pop(deadlines.BY_OPERATOR, None)
-            # A time from before the connection is by a clock that cannot be compared with ours.
+            # A time before the helpdesk was connected comes from a clock that we cannot rely on.
             early = entry.at >= self._since and outbound.sent_after(session, ticket, entry.at)
             intake.receive(session, desk, ticket, writing, crossed=early)
         else:

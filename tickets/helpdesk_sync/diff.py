@@ -1,4 +1,8 @@
-"""What is new in a conversation, from accounts of it that may be late, repeated or partial."""
+"""Working out what is new in a conversation.
+
+The inputs are snapshots of it: the stored notices, which may be late, repeated or partial, and
+the result of reading it just now, if the helpdesk allows that.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -15,8 +19,9 @@ from tickets.integrations.helpdesks.base import Entry, State, Thread
 class Diff:
     thread: Thread
     earlier: list[Entry]
-    """History: from the archive, or already answered or solved by a person."""
+    """New entries that need no answer: older than `since`, or answered or solved by a person."""
     live: list[Entry]
+    """New entries that the agent must act on."""
     change: State | None
     """A status that somebody else has set. An assignment to a person counts as `taken`."""
     handed_back: bool
@@ -67,7 +72,8 @@ def compute_diff(
 
     change = state if state != before and state not in ours else None
     if read == "solved" and written:
-        # A message reopens a conversation, so unless it crossed our own solve, this is a new one.
+        # A customer's message reopens a conversation. If it is solved all the same, a person has
+        # solved it since, unless the message arrived at the same moment as our own solve.
         ours_at = conversation.solved_at
         change = (
             change if ours_at and max(written) <= ours_at + timestamps.CLOCKS_DIFFER else "solved"
@@ -82,7 +88,7 @@ def compute_diff(
 def _answered_in_notices(
     thread: Thread, answers: Collection[str], answered_at: datetime | None
 ) -> set[str]:
-    """Ids of the entries that an answer follows by their times, and by their webhooks' order."""
+    """Ids of the entries that a staff answer follows, both in time and in order of arrival."""
     by_time = _up_to_last([entry.id for entry in thread.entries], answers)
     by_time |= {entry.id for entry in thread.entries if _older(entry, answered_at)}
     arrived = list(dict.fromkeys(thread.announced))
@@ -94,18 +100,18 @@ def _up_to_last(ids: Sequence[str], answers: Collection[str]) -> set[str]:
 
 
 def _older(entry: Entry, moment: datetime | None) -> bool:
-    """Some times are in whole seconds, and a tie must not pass for history."""
+    """Some times are in whole seconds, so an entry of the same second is not older."""
     return moment is not None and entry.at < moment.replace(microsecond=0)
 
 
 def _merged(id: str, notices: Sequence[Thread], current: Thread | None) -> Thread:
-    """Of two accounts of a conversation the later counts, and of an entry the webhook's."""
+    """One thread from all snapshots. The latest wins, but for an entry a notice's copy wins."""
     parts = [*notices, *([current] if current else [])]
     names = ("subject", "email", "name", "type")
     facts = {name: getattr(part, name) for part in parts for name in names if getattr(part, name)}
 
     def entries_of(part: Thread) -> list[Entry]:
-        """What proves one address says nothing of another."""
+        """An entry loses its trust if its snapshot names another address than the latest."""
         if same_address(part.email, facts.get("email")):
             return list(part.entries)
         return [entry.model_copy(update={"trust": "claimed"}) for entry in part.entries]

@@ -1,4 +1,4 @@
-"""Storing what a helpdesk says, by webhook or by poll. It is worked later, by a visit."""
+"""Storing what a helpdesk says, by webhook or by poll. A sync processes it later."""
 
 from collections.abc import Sequence
 
@@ -53,7 +53,7 @@ def pause(session: Session, name: str, limit: RateLimited) -> None:
 
 
 async def poll(desk: Desk, name: str, helpdesk: Helpdesk) -> None:
-    """One page, if it is due. Workers share the schedule."""
+    """Fetch and store one page of changes, if a poll is due. Workers share the schedule."""
     seconds = helpdesk.traits.poll_seconds
     if seconds is None or not (claimed := await desk.db.transact(_claim_poll, desk, name, seconds)):
         return

@@ -1,4 +1,7 @@
-"""A ticket's rows in the outbox: which goes next, and what follows each try."""
+"""A ticket's rows in the outbox: which is sent next, and what is recorded after each try.
+
+A row is "in doubt" from just before it is sent until we know whether the helpdesk received it.
+"""
 
 import random
 from collections.abc import Sequence
@@ -21,7 +24,7 @@ from tickets.state.run_outcomes import Escalate
 Failure = TransientError | PermanentError
 
 RESULTING_STATE: dict[str, State] = {"waiting": "open", "people": "taken", "solved": "solved"}
-"""How each status that we set reads afterwards."""
+"""The state that the helpdesk reports after we have set each status."""
 
 # Until a row is this old, waiting out a rate limit costs it no attempt.
 _RATE_LIMIT_GRACE = timedelta(hours=1)
@@ -111,7 +114,7 @@ def schedule(retries: Retries) -> Sequence[float]:
 
 
 def confirm_delivery(session: Session, ticket: Ticket, key: str) -> None:
-    """The helpdesk shows something of ours, whose answer we may never have had."""
+    """The helpdesk shows a message of ours, so it arrived even if we got no response."""
     if (row := _by_key(session, ticket, key)) and row.in_doubt:
         mark_sent(session, ticket, row)
 
@@ -141,7 +144,7 @@ def _is_obsolete(ticket: Ticket, row: Outgoing, traits: Traits) -> bool:
 
 
 def _await_confirmation(session: Session, desk: Desk, ticket: Ticket, row: Outgoing) -> None:
-    """With no way to look it is never sent again, but its echo may yet come."""
+    """A reply in doubt that cannot be looked up is never resent. A notice may yet confirm it."""
     cause = "its answer was lost, and this helpdesk cannot be searched for it"
     if row.attempts > len(desk.settings.retries.delays_seconds):
         _give_up(session, desk, ticket, row, cause)

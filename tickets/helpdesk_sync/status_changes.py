@@ -1,4 +1,8 @@
-"""What has become of a conversation's status and assignee, from the accounts given of it."""
+"""Detecting changes that people made to a conversation's status and assignee.
+
+A helpdesk also reports the changes that deskhand itself makes. Such a report is called an echo,
+and must not be mistaken for the work of a person.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -11,14 +15,15 @@ from tickets.helpdesk_sync.timestamps import latest
 from tickets.integrations.helpdesks.base import State, Thread, Traits
 
 _ECHO = timedelta(seconds=60)
-# In the conversation's context: the assignment last seen, and that our opening has had no echo.
+# Keys in the conversation's context: the assignment last seen, and a flag that is set from when
+# we open the conversation to staff until the echo of that arrives.
 _ASSIGNMENT, _OPENING = "assignment", "opening"
 
 
 @dataclass(frozen=True)
 class Changes:
     state: State | None
-    """The status now, if an account gives it."""
+    """The status now, if a snapshot gives it."""
     handed_back: bool
     """It went from `taken` to `open`, not by a customer's message, and has been left so."""
     assigned: bool
@@ -32,7 +37,7 @@ def record_own_change(conversation: Conversation, state: State, traits: Traits) 
 
 
 def without_echo(conversation: Conversation, notice: Thread) -> Thread:
-    """Our solve is no news. One change may be told in several events, which bear the same time."""
+    """Drop the state from an echo of our own solve. Its several events bear the same time."""
     solved_at = conversation.solved_at
     if notice.state != "solved" or solved_at is None or now() > solved_at + _ECHO:
         return notice
@@ -68,12 +73,12 @@ def detect(
 
 
 def _fresh_notices(conversation: Conversation, notices: Sequence[Thread]) -> list[Thread]:
-    """The notices of a status that nothing known has overtaken, oldest first."""
+    """The notices whose status is no older than the latest that we know of, oldest first."""
     newest = latest(conversation.state_at, conversation.heard_at)
     fresh = [notice for notice in notices if notice.state and latest(notice.state_at) >= newest]
     fresh.sort(key=lambda notice: latest(notice.state_at))
     if conversation.state == "taken" and conversation.context.get(_OPENING):
-        # What comes before the echo of our opening was made before it.
+        # Notices that precede the echo describe the time before we opened it to staff.
         fresh = list(dropwhile(lambda notice: notice.state == "open", fresh))
         _remember(conversation, _OPENING, not fresh)
     if fresh:
@@ -82,7 +87,7 @@ def _fresh_notices(conversation: Conversation, notices: Sequence[Thread]) -> lis
 
 
 def _assigned(conversation: Conversation, snapshots: Sequence[Thread]) -> int | None:
-    """The place of the account that first shows a new assignment, if that still stands."""
+    """The index of the first snapshot to show a new assignment, if that is still in force."""
     shown = [(index, each.assignment) for index, each in enumerate(snapshots) if each.assignment]
     if not shown:
         return None

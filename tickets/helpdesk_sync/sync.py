@@ -1,7 +1,8 @@
-"""One visit to a conversation: read it, absorb what is new, then send what waits.
+"""One sync of a conversation: read it, apply what is new to its ticket, then send the outbox.
 
-Reading first is what finds a person's answer before the agent speaks, and a reply whose answer
-was lost before it is sent again. A lease keeps visits to one conversation in order.
+Reading comes first for two reasons. It finds a person's answer before the agent speaks, and it
+finds a reply of ours whose acknowledgement was lost before that is sent again. A lease ensures
+that only one sync of a conversation runs at a time.
 """
 
 import asyncio
@@ -67,7 +68,7 @@ def take(session: Session, desk: Desk, limit: int) -> Sequence[Conversation]:
 
 
 def take_one(session: Session, desk: Desk, id: int) -> Conversation | None:
-    """Lease a conversation whether it is due or not. None while another visit has it."""
+    """Lease a conversation whether it is due or not. None while another sync has it."""
     conversation = session.get_one(Conversation, id, with_for_update=True)
     return None if _is_leased(conversation) else _lease(desk, conversation)
 
@@ -113,7 +114,7 @@ class Sync:
             heartbeat.cancel()
 
     async def refresh(self) -> None:
-        """Read and absorb, and send nothing. Raises the error that kept it from reading."""
+        """Read and apply, but send nothing. Raises the error that kept it from reading."""
         heartbeat = asyncio.create_task(self._renew())
         try:
             helpdesk = self._connected()
@@ -135,12 +136,12 @@ class Sync:
         return self._helpdesk
 
     async def _read(self, helpdesk: Helpdesk) -> tuple[bool, bool]:
-        """Absorb the news. Returns whether the helpdesk is paused, and whether it was read."""
+        """Apply what is new. Returns whether the helpdesk is paused, and whether it was read."""
         notices, seen, paused = await self._write(_load_pending)
         try:
             current = None if paused else await helpdesk.read(self._leased.external_id, seen)
         except (TransientError, PermanentError):
-            # What the webhooks said stands. They are kept, so that the reading is made up for.
+            # Apply the notices alone, and keep them so that the read is tried again.
             await self._write(self._apply, helpdesk, notices, None, False)
             raise
         await self._write(self._apply, helpdesk, notices, current, not paused)
@@ -242,7 +243,7 @@ class Sync:
             erase.detach(session, conversation)
 
     def _back_off(self, session: Session, conversation: Conversation, failure: Failure) -> float:
-        """What cannot be read is tried for ever, since a customer may be waiting in it."""
+        """Seconds until the next read. We never give up, since a customer may be waiting."""
         desk = self._desk
         cause, delays = desk.config.redact(str(failure)), outbound.schedule(desk.settings.retries)
         where = f"{conversation.external_id} in the helpdesk {conversation.helpdesk}"

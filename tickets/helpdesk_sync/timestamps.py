@@ -1,7 +1,8 @@
-"""Replacing the times of a helpdesk that cannot be true, so that none hides a message.
+"""Correcting a helpdesk's impossible timestamps, so that none of them hides a message.
 
-An answer or a status makes history of what is older, so it is put as early as it can have been.
-A message is put as late as it can have been.
+A message that is older than a staff answer or a status change counts as dealt with. To be safe,
+an impossible time on an answer or a status is therefore replaced by the earliest that it can have
+been, and one on a message by the latest.
 """
 
 from collections.abc import Collection, Iterable, Iterator

@@ -73,7 +73,7 @@ def _field(argument: Argument) -> tuple[Any, Any, str]:
 
 
 def _without_exponent(number: Decimal) -> Decimal:
-    """1e999999 is short to say, and a megabyte to send."""
+    """Written out in full, a number such as 1e999999 would take a megabyte."""
     if abs(number.adjusted()) > _MAX_DIGITS:
         raise ValueError("has too many digits")
     return Decimal(f"{number:f}")

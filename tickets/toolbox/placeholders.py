@@ -19,7 +19,7 @@ _SECRET_NAME = re.compile("auth|key|token|secret|pass|cookie|credential|signatur
 
 
 def identity(context: ToolContext, used: set[str], *, writes: bool) -> dict[str, str]:
-    """The customer's slots. An unverified customer's write has been through an operator."""
+    """Values for the `customer.*` slots. An unverified customer's write was approved first."""
     if not used & IDENTITY:
         return {}
     customer = context.customer

@@ -1,7 +1,7 @@
 """What deskhand needs from a helpdesk.
 
 A connector only translates. What is new, whose move it is, and when to try again are decided in
-`tickets.relay`, the same for every kind.
+`tickets.helpdesk_sync`, the same for every kind.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -70,7 +70,7 @@ class Assignment(Shape):
 
 
 class Thread(Shape):
-    """Some or all of a conversation. With only an `id`, it says that there is news to read."""
+    """Some or all of a conversation. With only an `id`, it says that it should be read again."""
 
     id: str
     subject: str | None = None
@@ -88,7 +88,7 @@ class Thread(Shape):
     reopened: bool = False
     """It is `open` because the customer wrote after it was solved."""
     assignment: Assignment | None = None
-    """When `state` held. None if this account does not say."""
+    """When `state` held. None if this snapshot does not say."""
     bounced: dict[str, str] = {}
     """Keys of replies that turned out not to have arrived, each with the cause."""
     context: dict[str, Any] = {}
@@ -106,6 +106,8 @@ class Polled:
 
 @dataclass(frozen=True)
 class Address:
+    """The conversation that a write goes to."""
+
     id: str
     context: Mapping[str, Any] = field(default_factory=dict)
     state: State | None = None
@@ -113,6 +115,8 @@ class Address:
 
 @dataclass(frozen=True)
 class Post:
+    """A public reply or a private note to send."""
+
     key: str
     """Unguessable letters and digits, the same on every try."""
     text: str
@@ -124,6 +128,8 @@ class Post:
 
 @dataclass(frozen=True)
 class Done:
+    """The result of a write."""
+
     entry_id: str | None = None
     context: Mapping[str, Any] = field(default_factory=dict)
     """Merged into the stored context."""
@@ -150,8 +156,9 @@ class Traits:
 class Helpdesk(Protocol):
     """Each call is one try, and its error says what may follow.
 
-    `TransientError`: nothing happened. `RateLimited`: nor will it for any conversation, for a
-    while. `OutcomeUnknown`: it may have happened. `PermanentError`: it will be refused again.
+    `TransientError`: nothing happened. `RateLimited`: nothing happened, and no conversation may be
+    tried for a while. `OutcomeUnknown`: it may have happened. `PermanentError`: it was refused,
+    and will be again.
     """
 
     traits: Traits

@@ -84,7 +84,7 @@ class _Body(httpx2.AsyncByteStream):
 async def _once(
     request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
 ) -> aiohttp.ClientResponse:
-    """aiohttp tries again only after an error of its own kinds."""
+    """Stop aiohttp from resending: it retries only on its own errors, so convert them here."""
     with _as_httpx():
         return await send(request)
 

@@ -43,7 +43,7 @@ class ShopRefund(BaseModel):
 
 
 class Shop(Protocol):
-    """Errors say what may follow.
+    """The type of an error tells the caller whether it may try again.
 
     `TransientError`: nothing happened, try again. `OutcomeUnknown`: it may have happened.
     `Refusal`: the shop said no. `PermanentError`: it was turned away and will be again.
@@ -66,7 +66,7 @@ class Shop(Protocol):
         """With `cancel`, a result means that the order is cancelled too, unless it is `to_pay`."""
 
     async def refunds(self, order_id: str) -> list[ShopRefund]:
-        """Staff's too. One with our key is taken as proof of what became of our call."""
+        """All of the order's refunds, staff's too. One with our key proves what our call did."""
 
     async def check(self) -> Sequence[str]:
         """Prove the connection and its rights, moving no money, or raise. Returns warnings."""
@@ -82,7 +82,7 @@ def before_writing() -> Iterator[None]:
 
 
 def not_found(shop: Shop) -> Refusal:
-    """The same for another's order as for none."""
+    """The same refusal for another customer's order as for one that does not exist."""
     if shop.days_visible is None:
         return Refusal(NOT_FOUND)
     return Refusal(
@@ -92,7 +92,7 @@ def not_found(shop: Shop) -> Refusal:
 
 
 def unreadable(order_id: Any, email: Any, error: ValidationError) -> Unreadable:
-    """From the fields of a record that is not valid, so they may hold anything."""
+    """Describe an order that failed validation. Its id and address may be of any type."""
     place = ".".join(map(str, error.errors()[0]["loc"])) or "shape"
     return Unreadable(
         id=str(order_id)[:100] if isinstance(order_id, str | int) else None,
@@ -103,7 +103,7 @@ def unreadable(order_id: Any, email: Any, error: ValidationError) -> Unreadable:
 
 @contextmanager
 def readable() -> Iterator[None]:
-    """Around the reading of one order that was asked for."""
+    """Around the parsing of a single order: a malformed one becomes a `PermanentError`."""
     try:
         yield
     except ValidationError as error:

@@ -18,7 +18,7 @@ from tickets.integrations.shops.base import Payment, ShopRefund
 QUIET_SECONDS = 0.25
 """A changed file is read once it has been still for this long."""
 DOUBT_SECONDS = 10.0
-"""A file cut off between rows is a valid one, so for this long its lost orders may come back."""
+"""A half-written file can be valid, so for this long a missing order may still come back."""
 REREAD_SECONDS = 60.0
 """An unchanged file that could not be read is tried again, as the fault may be the disk's."""
 

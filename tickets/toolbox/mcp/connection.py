@@ -143,12 +143,12 @@ class Connection:
                 encoding=message_limit.ENCODING,
             )
             transport = stdio_client(process, stack.enter_context(self._stderr_pipe()))
-        # A write that worked has not failed for want of a well-formed result.
+        # Results are not validated: a write that worked must not fail over a malformed one.
         return Client(transport, cache=None, validate_tool_results=False)
 
     @contextmanager
     def _stderr_pipe(self) -> Iterator[TextIO]:
-        """Keeps the end of what the child says. Our own standard error is for JSON lines."""
+        """Keeps the tail of the child's stderr. Our own standard error is for JSON lines."""
         source, sink = os.pipe()
 
         def drain() -> None:

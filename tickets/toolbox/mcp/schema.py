@@ -70,7 +70,7 @@ class Parameters:
 
 
 def _coerced(validator: Any, given: dict[str, Any]) -> dict[str, Any]:
-    """Fractions arrive as text, and models write null for what they leave out."""
+    """Convert values to the schema's types: fractions arrive as text, and omissions as null."""
     arguments = deepcopy(given)
     for error in list(_all_errors(validator.iter_errors(given))):
         if not error.absolute_path:

@@ -62,7 +62,7 @@ class McpServer:
         await asyncio.gather(*(connection.aclose() for connection in self._connections))
 
     async def _connect(self, *, probe: bool) -> Connection:
-        """A link whose tools we know. With `probe`, one that has just answered."""
+        """A connection whose tools are listed. With `probe`, one that has just answered."""
         if self._closed:
             raise TransientError("deskhand is shutting down")
         self._connections = [
@@ -78,7 +78,7 @@ class McpServer:
             except (TransientError, PermanentError) as error:
                 if known and connection.retired and not getattr(error, "retry_after", None):
                     return await self._connect(probe=probe)  # It died while it was idle.
-                # A copy, since every call that waited for this link was given the same error.
+                # A copy, since every call that waited on this connection got the same error.
                 raise copy(error) from None
             self._listed_by = connection
         return connection
@@ -102,7 +102,7 @@ class McpServer:
             raise PermanentError("; ".join(errors))
 
     def _tool(self, use: McpToolConfig, description: str = "") -> Tool:
-        """Until the server has described it, only its name and traits are of use."""
+        """Until the server has listed the tool, only its name and traits are meaningful."""
         name = use.offered_as
         parameters = self._parameters.get(name)
         schema = {

@@ -123,7 +123,7 @@ class Chatwoot:
             active |= recent
             if last:
                 break
-        # What happens next is dated after all of these, and about now by Chatwoot's clock.
+        # The next poll starts from the latest activity seen, or from now less the clocks' skew.
         times = [min(c.last_activity_at, started) for c in active.values() if c.last_activity_at]
         floor = max(floor, started - _CLOCK_SKEW, *(at - _SLOW_COMMIT for at in times))
         threads = [Thread(id=c.id) for c in reversed(active.values()) if self._serves(c.inbox_id)]
@@ -138,7 +138,7 @@ class Chatwoot:
                 return None
             older = {each.id: each for each in page.payload if each.id not in messages}
             messages |= older
-            # A webhook may have made a later entry known and missed this one, so the oldest counts.
+            # Stop only if the page's oldest entry is known: webhooks may have missed an older one.
             oldest = min((each.id for each in older.values() if each.author(None)), default=None)
             if len(older) < _MESSAGES_A_PAGE or str(oldest) in known:
                 break

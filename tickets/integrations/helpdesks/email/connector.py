@@ -1,4 +1,4 @@
-"""The `Helpdesk` that a mailbox is."""
+"""The connector for a mailbox. IMAP and SMTP block, so each call runs in a thread."""
 
 import asyncio
 from collections.abc import Callable, Collection, Mapping, Sequence

@@ -81,7 +81,7 @@ class Shopify:
         return scopes
 
     async def _refresh_scopes(self) -> None:
-        """It only words a refusal, so no look-up fails for want of it."""
+        """The scopes only affect the wording of a refusal, so a failure here is ignored."""
         if time.monotonic() >= self._scopes_good_until:
             self._scopes_good_until = time.monotonic() + 60
             with suppress(TransientError, PermanentError):

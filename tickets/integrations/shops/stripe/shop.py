@@ -122,7 +122,7 @@ class Stripe:
         return await self._create(payment, order.payment_id)
 
     async def check(self) -> list[str]:
-        # The wrapped shop is never asked to refund, so its doubts about that do not apply.
+        # The wrapped shop is never asked to refund, so its warning about that does not apply.
         warnings = [w for w in await self._shop.check() if "whether it would refund" not in w]
         api = self._api
         probes: list[tuple[str, Callable[[], Awaitable[object]]]] = [

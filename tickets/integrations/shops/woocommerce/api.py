@@ -71,7 +71,7 @@ class Api:
         )
 
     async def write(self, method: str, path: str, json: Any, shape: type[Shape]) -> Shape:
-        """Only an answer that is known to come before the write says that there was none."""
+        """A failure is an unknown outcome, unless WooCommerce raises it only before writing."""
         response = await self.call(method, path, json=json)
         if response.is_success:
             return body(response, shape)

@@ -170,7 +170,7 @@ class WooRefund(_Record):
 
 
 def reason(payment: Payment) -> str:
-    """The key comes last, after words that can be neither markup nor a key."""
+    """The refund's reason, cleaned so that it holds no markup or false key, then our key."""
     words = "".join(c if c.isprintable() and c not in '<>&"[]\\' else " " for c in payment.reason)
     words = " ".join(words.replace("dh_", "dh ").split())
     # The gateway is given the reason too, and may take only so much.

@@ -146,7 +146,7 @@ class WooCommerce:
             raise OutcomeUnknown(f"cancelling left the order {now.status}; no refund was sent")
 
     async def _gateway_may_refund(self, order: WooOrder) -> bool:
-        """Only a plain no counts, as not every key may read the gateways."""
+        """False only on a definite no, because not every key may read the gateways."""
         if not order.payment_method:
             return True
         path = f"/payment_gateways/{quote(order.payment_method, safe='')}"
