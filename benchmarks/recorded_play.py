@@ -14,7 +14,8 @@ from agents import ModelResponse
 
 from tickets.config.load import load_config
 from tickets.config.models import ModelConfig
-from tickets.config.schema import RefundRules, TicketType, ToolUse
+from tickets.config.refunds import RefundRules
+from tickets.config.schema import TicketType, ToolUse
 from tickets.domain.errors import Refusal
 from tickets.domain.orders import Order
 from tickets.domain.tickets import Customer, NewTicket, Reason, Status

@@ -7,13 +7,11 @@ import httpx2
 from agents import Model
 
 from tickets.integrations.helpdesks.base import Helpdesk
-from tickets.integrations.helpdesks.connect import connect_helpdesks
 from tickets.integrations.http.client import new_client
 from tickets.integrations.knowledge.index import Knowledge
 from tickets.integrations.llm.hosted import hosted_model
 from tickets.integrations.llm.rules.model import RulesModel
 from tickets.integrations.shops.base import Shop
-from tickets.integrations.shops.connect import connect_shop
 from tickets.resilience.breaker import Breakers
 from tickets.resilience.model_concurrency import Slots
 from tickets.routing import Router
@@ -50,7 +48,7 @@ def open_services(desk: Desk, shop: Shop | None = None) -> Services:
         name: RulesModel() if model.protocol == "rules" else hosted_model(model, http)
         for name, model in desk.config.models.items()
     }
-    shop, tools = shop or connect_shop(desk.config, http), load_tools(desk.config, http)
-    helpdesks, router = connect_helpdesks(desk.settings, http), Router(desk.config)
+    shop, tools = shop or desk.config.connect_shop(http), load_tools(desk.config, http)
+    helpdesks, router = desk.config.connect_helpdesks(http), Router(desk.config)
     knowledge = Knowledge(desk.config.folder / "knowledge")
     return Services(desk, http, shop, helpdesks, tools, models, router, knowledge)

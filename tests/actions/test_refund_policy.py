@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.rig import MEI, order
 from tickets.actions.refund_policy import Facts, judge
-from tickets.config.schema import RefundRules
+from tickets.config.refunds import RefundRules
 from tickets.domain.clock import now
 from tickets.domain.orders import Item, Order
 from tickets.domain.refunds import Proposal

@@ -19,7 +19,7 @@ from tests.conftest import started
 from tickets.cli.main import app
 from tickets.config.environment import Environment
 from tickets.config.load import load_config
-from tickets.config.shops.woocommerce import WooCommerceConfig
+from tickets.integrations.shops.woocommerce.config import WooCommerceConfig
 from tickets.web.api import health
 
 SERVICES = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]

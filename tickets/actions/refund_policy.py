@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from decimal import ROUND_DOWN, Decimal
 
-from tickets.config.schema import Approver, RefundRules
+from tickets.config.refunds import Approver, RefundRules
 from tickets.domain.errors import Refusal
 from tickets.domain.money import smallest_unit, spell
 from tickets.domain.orders import NOT_FOUND, Order, same_address

@@ -15,11 +15,9 @@ from tickets.config.environment import Environment
 from tickets.config.load import Config
 from tickets.db.database import Database
 from tickets.integrations.helpdesks.base import Helpdesk
-from tickets.integrations.helpdesks.connect import connect_helpdesks
 from tickets.integrations.http.client import new_client
 from tickets.integrations.knowledge.index import Knowledge
-from tickets.integrations.shops.connect import connect_shop
-from tickets.integrations.shops.file import FileShop
+from tickets.integrations.shops.file.shop import FileShop
 from tickets.routing import Router
 from tickets.toolbox.load import load_tools
 from tickets.toolbox.registry import Toolbox
@@ -36,7 +34,7 @@ def check_all(*, connect: bool) -> int:
     client = new_client()
     tools = load_tools(config, client)
     Router(config)
-    shop = connect_shop(config, client)
+    shop = config.connect_shop(client)
     rows = (
         [name, config.models[kind.model].label, ", ".join(use.name for use in kind.tools)]
         for name, kind in config.types.items()
@@ -68,7 +66,7 @@ def check_all(*, connect: bool) -> int:
     for name, model in config.models.items():
         if model.protocol != "rules":
             checks[f"model {name}"] = partial(try_model, config, tools, client, name)
-    for name, helpdesk in connect_helpdesks(config.settings, client).items():
+    for name, helpdesk in config.connect_helpdesks(client).items():
         checks[f"helpdesk {name}"] = partial(_try_helpdesk, config, helpdesk)
     return asyncio.run(_try_each(config, checks, tools, client))
 

@@ -17,8 +17,8 @@ from tickets.config.environment import BUNDLED_CONFIG, Environment
 from tickets.config.load import load_config
 from tickets.config.messages import SHIPPED
 from tickets.config.schema import Alerts
-from tickets.config.shops import FileShopConfig
 from tickets.integrations.files.tickets import read_tickets
+from tickets.integrations.shops.file.config import FileShopConfig
 from tickets.logs import configure_logs
 from tickets.operators import accounts, ticket_actions
 from tickets.queries.schemas import TicketView

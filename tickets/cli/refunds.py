@@ -16,7 +16,6 @@ from tickets.cli.context import operator_name, quiet_desk
 from tickets.cli.display import err, out
 from tickets.db.tables import Refund
 from tickets.integrations.http.client import new_client
-from tickets.integrations.shops.connect import connect_shop
 from tickets.operators import ledger_actions
 from tickets.queries import lists
 from tickets.queries.schemas import RefundView
@@ -72,8 +71,7 @@ def settle(refund_id: str, *, paid: bool, amount: str | None, note: str | None) 
 def receive(refund_id: str) -> None:
     with quiet_desk() as desk:
         refund = ledger_actions.receive_return(desk, refund_id, by=operator_name())
-    by_hand = desk.settings.shop.kind == "file"
-    then = "list it as to_pay" if by_hand else "send it"
+    then = "send it" if desk.settings.shop.pays else "list it as to_pay"
     print(f"{name(refund)} is due. A running worker or server will {then}.")
 
 
@@ -94,7 +92,7 @@ def _cell(value: object) -> str:
 async def _print_differences(desk: Desk, rows: Sequence[Refund], as_json: bool) -> int:
     count = 0
     async with new_client() as client:
-        async for order_id, sentence in differences(connect_shop(desk.config, client), rows):
+        async for order_id, sentence in differences(desk.config.connect_shop(client), rows):
             count += 1
             text = desk.config.redact(sentence)
             if as_json:

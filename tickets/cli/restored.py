@@ -7,7 +7,6 @@ from tickets.cli.context import operator_name, quiet_desk
 from tickets.cli.display import err, out, plain
 from tickets.db.tables import Ticket
 from tickets.integrations.http.client import new_client
-from tickets.integrations.shops.connect import connect_shop
 from tickets.operators import after_restore
 from tickets.state.desk import Desk
 
@@ -22,7 +21,7 @@ def hold_after_restore() -> int:
 async def _ask_shop(desk: Desk, tickets: Sequence[Ticket]) -> int:
     status = 0
     async with new_client() as client:
-        shop = connect_shop(desk.config, client)
+        shop = desk.config.connect_shop(client)
         if not shop.pays:
             out.print("This shop lists no refunds: check your own records before you pay one.")
             return 0

@@ -14,6 +14,7 @@ from tickets.domain.errors import InputError
 from tickets.domain.tickets import NewTicket
 from tickets.integrations.files.mails import read_mail
 from tickets.integrations.files.tickets import read_tickets
+from tickets.integrations.helpdesks.email.config import EmailConfig
 from tickets.queries import lists
 from tickets.state.desk import Desk
 from tickets.worker.start import running_desk
@@ -59,7 +60,9 @@ def read_files(
     if bad := next((column for column in columns if "=" not in column), None):
         raise InputError(f"--column {bad}: write FIELD=NAME, such as body=Text")
     chosen = dict(column.split("=", 1) for column in columns)
-    mailboxes = [each for each in config.settings.helpdesks.values() if each.kind == "email"]
+    mailboxes = [
+        each for each in config.settings.helpdesks.values() if isinstance(each, EmailConfig)
+    ]
     files: list[list[NewTicket]] = []
     mistakes = []
     for path in paths:

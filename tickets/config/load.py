@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import httpx2
 from pydantic import BaseModel, SecretStr
 
 from tickets.config import messages, prices
@@ -16,6 +17,8 @@ from tickets.config.hours import Calendar
 from tickets.config.models import ModelConfig
 from tickets.config.schema import Settings, TicketType
 from tickets.domain.errors import InputError
+from tickets.integrations.helpdesks.base import Helpdesk
+from tickets.integrations.shops.base import Shop
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _URL_PASSWORD = re.compile(r"(?<=://)[^/@\s]*@")
@@ -34,6 +37,13 @@ class Config:
 
     def having(self, **settings: object) -> "Config":
         return replace(self, settings=self.settings.model_copy(update=settings))
+
+    def connect_shop(self, client: httpx2.AsyncClient) -> Shop:
+        shop, payments = self.settings.shop.connect(client, self.folder), self.settings.payments
+        return payments.connect(client, shop) if payments else shop
+
+    def connect_helpdesks(self, client: httpx2.AsyncClient) -> dict[str, Helpdesk]:
+        return {name: each.connect(client) for name, each in self.settings.helpdesks.items()}
 
     def fallbacks(self, type_name: str, model: str) -> list[str]:
         """`model`, then each that stands in for the one before. A type's own choice comes first."""
@@ -152,7 +162,7 @@ def _settings_mistakes(config: Config, main: Document) -> Iterator[str]:
         yield main.mistake(
             ("language",), f"has no messages. {suggest(settings.language, languages)}"
         )
-    if settings.payments and settings.shop.kind not in ("file", "rest"):
+    if settings.payments and not settings.shop.allows_payments:
         yield main.mistake(("payments",), f"a {settings.shop.kind} shop pays its own refunds")
     yield from _unknown_model(config, main, ("routing", "model"), settings.routing.model)
     for name, model in settings.models.items():

@@ -1,45 +1,30 @@
 """The keys of deskhand.yaml and of a ticket type's file."""
 
 from datetime import date
-from decimal import Decimal
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, HttpUrl
 
 from tickets.config.fields import NAME_ALONE, Count, Delay, Seconds, Section
-from tickets.config.helpdesks import HelpdeskConfig, HelpdeskName
 from tickets.config.hours import Day, Spans, some_open
 from tickets.config.models import ModelConfig, Temperature
+from tickets.config.refunds import RefundRules
 from tickets.config.routing import RoutingConfig
-from tickets.config.shops import FileShopConfig, ShopConfig
-from tickets.config.shops.stripe import StripeConfig
 from tickets.config.tools import HttpToolConfig, McpServerConfig
 from tickets.config.urgent_topics import URGENT_TOPICS
 from tickets.domain.money import Amount, Currency
+from tickets.integrations.registry import AnyHelpdesk, AnyShop
+from tickets.integrations.shops.file.config import FileShopConfig
+from tickets.integrations.shops.stripe.config import StripeConfig
 
 Approver = Literal["operator", "customer"]
+HelpdeskName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,50}$")]
 
 
 class Retries(Section):
     delays_seconds: tuple[Delay, ...] = (1, 2, 4)
     later_seconds: tuple[Delay, ...] = (60, 240, 960)
-
-
-class RefundRules(Section):
-    currency: Currency = "USD"
-    auto_approve_up_to: Amount = Decimal(0)
-    auto_statuses: tuple[Literal["processing", "shipped", "delivered", "cancelled"], ...] = (
-        "shipped",
-        "delivered",
-    )
-    return_above: Amount | None = None
-    return_days: Annotated[float, Field(gt=0, le=3650)] = 30
-    window_days: Annotated[int, Field(ge=0, le=36_500)] | None = 30
-    per_customer_per_day: Amount | None = Decimal(100)
-    per_day: Amount | None = Decimal(1000)
-    arrival_days: Count = 10
-    check_seconds: Seconds = 30
 
 
 class Approvals(Section):
@@ -93,9 +78,9 @@ class Settings(Section):
     language: str = "en"
     models: dict[str, ModelConfig] = {"default": ModelConfig()}
     cost_currency: Currency = "USD"
-    shop: ShopConfig = FileShopConfig()
+    shop: AnyShop = FileShopConfig()
     payments: StripeConfig | None = None
-    helpdesks: dict[HelpdeskName, HelpdeskConfig] = {}
+    helpdesks: dict[HelpdeskName, AnyHelpdesk] = {}
     default_type: str | None = None
     routing: RoutingConfig = RoutingConfig()
     tools: dict[str, HttpToolConfig] = {}
@@ -115,7 +100,7 @@ class Settings(Section):
 
     @property
     def moves_money(self) -> bool:
-        return self.shop.kind != "file" or self.payments is not None
+        return self.shop.pays or self.payments is not None
 
 
 class ToolUse(Section):

@@ -10,7 +10,8 @@ from sqlalchemy import Boolean, ColumnElement, Select, bindparam, false, func
 from sqlmodel import Session, col, or_, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from tickets.config.schema import RefundRules, Settings
+from tickets.config.refunds import RefundRules
+from tickets.config.schema import Settings
 from tickets.db.database import lock
 from tickets.db.tables import Approval, Refund, Switch, Ticket
 from tickets.domain.clock import after, now

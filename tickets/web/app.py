@@ -8,9 +8,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 
-from tickets.integrations.helpdesks.connect import connect_helpdesks
 from tickets.integrations.http.client import new_client
-from tickets.integrations.shops.connect import connect_shop
 from tickets.state.desk import Desk
 from tickets.web import problems
 from tickets.web.api import health, operator, refunds, tickets, webhooks
@@ -45,8 +43,8 @@ def create_app(desk: Desk, api_key: str | None) -> FastAPI:
         lifespan=lifespan,
     )
     app.state.desk, app.state.api_key = desk, api_key
-    app.state.shop = connect_shop(desk.config, client)
-    app.state.helpdesks = connect_helpdesks(desk.settings, client)
+    app.state.shop = desk.config.connect_shop(client)
+    app.state.helpdesks = desk.config.connect_helpdesks(client)
     app.add_middleware(limit_size)
     app.add_middleware(strict_headers)
     for kind in problems.KINDS:

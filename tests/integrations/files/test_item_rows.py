@@ -11,8 +11,8 @@ import pytest
 from tickets.domain.errors import InputError, PermanentError, TransientError
 from tickets.domain.orders import Order
 from tickets.integrations.files.orders import read_orders
-from tickets.integrations.shops import file
-from tickets.integrations.shops.file import FileShop
+from tickets.integrations.shops.file import shop as file
+from tickets.integrations.shops.file.shop import FileShop
 
 Row = dict[str, str]
 EVERY_ROW = {"Name": "#1001", "Email": "mei@example.com", "Created at": "2024-03-04 10:30:00 -0500"}

@@ -11,7 +11,6 @@ from pydantic import ValidationError
 
 from testbed.helpdesks.chatwoot import BOT, USER, FakeChatwoot, _rendered, signed
 from testbed.web import Reply
-from tickets.config.helpdesks.chatwoot import ChatwootConfig
 from tickets.domain.clock import now
 from tickets.domain.errors import (
     BadSignature,
@@ -21,6 +20,7 @@ from tickets.domain.errors import (
     RateLimited,
 )
 from tickets.integrations.helpdesks.base import Address, Post
+from tickets.integrations.helpdesks.chatwoot.config import ChatwootConfig
 from tickets.integrations.helpdesks.chatwoot.connector import Chatwoot
 from tickets.integrations.helpdesks.chatwoot.records import literal
 

@@ -12,11 +12,11 @@ from pydantic import ValidationError
 from testbed.helpdesks.email import ADDRESS, AUTHSERV_ID, Mailbox
 from testbed.servers import free_port
 from testbed.web import Reply, Service
-from tickets.config.helpdesks.email import EmailConfig
 from tickets.domain.clock import new_id, now
 from tickets.domain.errors import NotFound, OutcomeUnknown, PermanentError, TransientError
 from tickets.integrations.helpdesks.base import Address, Post
 from tickets.integrations.helpdesks.email import imap, threads
+from tickets.integrations.helpdesks.email.config import EmailConfig
 from tickets.integrations.helpdesks.email.connector import Email
 
 MEI = "mei@example.com"

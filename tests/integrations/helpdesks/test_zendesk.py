@@ -8,7 +8,6 @@ from pydantic import ValidationError
 from testbed.helpdesks.zendesk import API_TOKEN, COLLEAGUE, OWNER, SYSTEM, FakeZendesk
 from testbed.model import call
 from tests.helpdesk_rig import only
-from tickets.config.helpdesks.zendesk import ZendeskConfig
 from tickets.domain.clock import now
 from tickets.domain.errors import (
     BadSignature,
@@ -20,6 +19,7 @@ from tickets.domain.errors import (
     TransientError,
 )
 from tickets.integrations.helpdesks.base import Address, Post
+from tickets.integrations.helpdesks.zendesk.config import ZendeskConfig
 from tickets.integrations.helpdesks.zendesk.connector import Zendesk
 
 BY_TOKEN = {"client_id": None, "client_secret": None, "email": "ada@shop.example"}

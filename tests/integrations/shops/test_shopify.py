@@ -15,7 +15,6 @@ from testbed.shops.shopify_store import add_refund, transaction
 from testbed.web import Reply
 from tests.conftest import started
 from tests.rig import MEI, order, orders
-from tickets.config.shops.shopify import ShopifyConfig
 from tickets.domain.clock import after
 from tickets.domain.errors import (
     OutcomeUnknown,
@@ -25,9 +24,10 @@ from tickets.domain.errors import (
     TransientError,
 )
 from tickets.integrations.http.client import new_client
-from tickets.integrations.shops import shopify
 from tickets.integrations.shops.base import Payment, customer_order
-from tickets.integrations.shops.shopify import Shopify
+from tickets.integrations.shops.shopify import shop as shopify
+from tickets.integrations.shops.shopify.config import ShopifyConfig
+from tickets.integrations.shops.shopify.shop import Shopify
 
 
 @pytest.fixture

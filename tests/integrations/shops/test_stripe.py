@@ -14,8 +14,6 @@ from pydantic import ValidationError
 from testbed.shops.stripe import KEY, FakeStripe, error
 from testbed.web import Reply
 from tests.rig import MEI, order
-from tickets.config.shops import RestShopConfig
-from tickets.config.shops.stripe import StripeConfig
 from tickets.domain.errors import (
     OutcomeUnknown,
     PermanentError,
@@ -25,9 +23,11 @@ from tickets.domain.errors import (
 )
 from tickets.integrations.http.client import new_client
 from tickets.integrations.shops.base import Payment, ShopRefund
-from tickets.integrations.shops.file import FileShop
-from tickets.integrations.shops.rest import RestShop
-from tickets.integrations.shops.stripe import Stripe
+from tickets.integrations.shops.file.shop import FileShop
+from tickets.integrations.shops.rest.config import RestShopConfig
+from tickets.integrations.shops.rest.shop import RestShop
+from tickets.integrations.shops.stripe.config import StripeConfig
+from tickets.integrations.shops.stripe.shop import Stripe
 from tickets.integrations.shops.stripe.transport import API_VERSION
 
 

@@ -9,7 +9,6 @@ from pydantic import ValidationError
 from testbed.shops.woocommerce import FakeWooCommerce
 from testbed.web import Reply
 from tests.rig import MEI, Loop, order, orders
-from tickets.config.shops.woocommerce import WooCommerceConfig
 from tickets.domain.errors import (
     OutcomeUnknown,
     PermanentError,
@@ -19,7 +18,8 @@ from tickets.domain.errors import (
 )
 from tickets.integrations.http.client import new_client
 from tickets.integrations.shops.base import Payment, customer_order
-from tickets.integrations.shops.woocommerce import WooCommerce
+from tickets.integrations.shops.woocommerce.config import WooCommerceConfig
+from tickets.integrations.shops.woocommerce.shop import WooCommerce
 
 
 class Site:

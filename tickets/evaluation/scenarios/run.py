@@ -8,7 +8,7 @@ from agents import Model, ModelResponse
 
 from tickets.agent.model_call import ask_for_text
 from tickets.config.load import Config
-from tickets.config.schema import RefundRules
+from tickets.config.refunds import RefundRules
 from tickets.domain.clock import now
 from tickets.domain.errors import TransientError
 from tickets.domain.tickets import MAX_BODY_CHARS, NewTicket, Status

@@ -13,10 +13,10 @@ from tickets import intake
 from tickets.agent.work import work_ticket
 from tickets.config.load import Config
 from tickets.config.schema import Alerts
-from tickets.config.shops import FileShopConfig
 from tickets.db.tables import Ticket
 from tickets.domain.clock import now
 from tickets.domain.tickets import ACTIVE, NewTicket
+from tickets.integrations.shops.file.config import FileShopConfig
 from tickets.integrations.shops.memory import MemoryShop
 from tickets.operators import ticket_actions
 from tickets.queries import lists

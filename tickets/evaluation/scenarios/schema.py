@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from tickets.config.document import Document, suggest
 from tickets.config.fields import Count, Section
 from tickets.config.load import Config
-from tickets.config.schema import RefundRules
+from tickets.config.refunds import RefundRules
 from tickets.domain.clock import after
 from tickets.domain.errors import InputError
 from tickets.domain.money import Amount, Currency

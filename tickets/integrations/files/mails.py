@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tickets.config.helpdesks.email import EmailConfig
 from tickets.domain.errors import InputError
 from tickets.domain.tickets import Arrival, Customer, Writing, usable_address
+from tickets.integrations.helpdesks.email.config import EmailConfig
 from tickets.integrations.mail.parse import MAX_BYTES, parse_mail
 
 

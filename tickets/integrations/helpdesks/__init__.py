@@ -1,1 +1,1 @@
-"""Where tickets come from and answers go: one file for each kind of helpdesk."""
+"""Where tickets come from and answers go: one folder for each kind of helpdesk."""

@@ -4,14 +4,17 @@ A connector only translates. What is new, whose move it is, and when to try agai
 `tickets.helpdesk_sync`, the same for every kind.
 """
 
+from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha256
 from typing import Annotated, Any, Literal, Protocol
 
+import httpx2
 from pydantic import AfterValidator
 
+from tickets.config.fields import Seconds, Section
 from tickets.domain.orders import Moment
 from tickets.domain.tickets import Attachment
 from tickets.integrations.helpdesks.parsing import Shape
@@ -189,3 +192,15 @@ class Helpdesk(Protocol):
 
     async def check(self) -> Sequence[str]:
         """Prove the connection, changing nothing, or raise what is wrong. Returns warnings."""
+
+
+class HelpdeskConfig(Section):
+    """The keys that every kind has. Each kind's config.py subclasses it."""
+
+    kind: str
+    since: Moment | None = None
+    timeout_seconds: Seconds = 20
+
+    @abstractmethod
+    def connect(self, client: httpx2.AsyncClient) -> Helpdesk:
+        """Build the connector, with no network call."""

@@ -1,14 +1,18 @@
 """What deskhand needs from a shop."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, Literal, Protocol
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Protocol
 
+import httpx2
 import structlog
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from tickets.config.fields import Section
 from tickets.domain.errors import OutcomeUnknown, PermanentError, Refusal, TransientError
 from tickets.domain.money import Amount
 from tickets.domain.orders import NOT_FOUND, Order, Unreadable, order_key, same_address
@@ -70,6 +74,20 @@ class Shop(Protocol):
 
     async def check(self) -> Sequence[str]:
         """Prove the connection and its rights, moving no money, or raise. Returns warnings."""
+
+
+class ShopConfig(Section):
+    """The keys under `shop`. Each kind's config.py subclasses it."""
+
+    kind: str
+    pays: ClassVar[bool] = True
+    """False if the shop moves no money itself."""
+    allows_payments: ClassVar[bool] = False
+    """Whether the service under `payments` may pay the shop's refunds in its place."""
+
+    @abstractmethod
+    def connect(self, client: httpx2.AsyncClient, folder: Path) -> Shop:
+        """Build the connector, with no network call. `folder` is the config folder."""
 
 
 @contextmanager

@@ -13,11 +13,11 @@ from urllib.parse import quote
 import httpx2
 from pydantic import AliasPath, BaseModel, Field, RootModel, SecretStr
 
-from tickets.config.helpdesks.chatwoot import ChatwootConfig
 from tickets.domain.clock import now
 from tickets.domain.errors import PermanentError
 from tickets.integrations.helpdesks import signatures
 from tickets.integrations.helpdesks.base import Address, Done, Polled, Post, Shown, Thread, Traits
+from tickets.integrations.helpdesks.chatwoot.config import ChatwootConfig
 from tickets.integrations.helpdesks.chatwoot.records import (
     Conversation,
     Event,

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from tickets.config.helpdesks.email import ServerConfig
 from tickets.domain.errors import PermanentError
+from tickets.integrations.helpdesks.email.config import ServerConfig
 
 
 class LoginRefused(PermanentError):

@@ -12,10 +12,10 @@ from email.header import Header
 from email.utils import format_datetime, quote
 from typing import Any
 
-from tickets.config.helpdesks.email import EmailConfig, is_address
 from tickets.domain.clock import now
 from tickets.domain.errors import PermanentError
 from tickets.integrations.helpdesks.base import Post
+from tickets.integrations.helpdesks.email.config import EmailConfig, is_address
 from tickets.integrations.helpdesks.email.threads import KEY_HEADER, Token, usable_ids
 
 _REPLY_MARKS = re.compile(r"^(?:re\s*(?:\[\d+\])?\s*[:：]\s*)+", re.IGNORECASE)

@@ -9,12 +9,12 @@ from typing import TypeVar
 import httpx2
 from pydantic import BaseModel
 
-from tickets.config.helpdesks.email import EmailConfig, ServerConfig
 from tickets.domain.errors import NotFound, PermanentError, TransientError
 from tickets.integrations.helpdesks.base import Address, Done, Polled, Post, Shown, Thread, Traits
 from tickets.integrations.helpdesks.email import imap, smtp, threads
 from tickets.integrations.helpdesks.email.account import Account, LoginRefused
 from tickets.integrations.helpdesks.email.compose import compose, routable
+from tickets.integrations.helpdesks.email.config import EmailConfig, ServerConfig
 from tickets.integrations.http.oauth import Tokens
 
 T = TypeVar("T")

@@ -17,9 +17,9 @@ from typing import Any
 
 import structlog
 
-from tickets.config.helpdesks.email import EmailConfig
 from tickets.domain.tickets import Attachment
 from tickets.integrations.helpdesks.base import Author, Entry, Thread
+from tickets.integrations.helpdesks.email.config import EmailConfig
 from tickets.integrations.helpdesks.email.imap import Fetched
 from tickets.integrations.mail.message import Mail
 from tickets.integrations.mail.parse import parse_mail

@@ -10,7 +10,6 @@ from typing import Annotated, Any, Literal
 import httpx2
 from pydantic import StringConstraints
 
-from tickets.config.helpdesks.webhook import WebhookConfig, signing_key
 from tickets.domain.clock import new_id, now
 from tickets.domain.tickets import Attachment
 from tickets.integrations.helpdesks import signatures
@@ -26,6 +25,7 @@ from tickets.integrations.helpdesks.base import (
     Trust,
 )
 from tickets.integrations.helpdesks.parsing import Shape, Time
+from tickets.integrations.helpdesks.webhook.config import WebhookConfig, signing_key
 from tickets.integrations.http.client import request, status_error
 
 Id = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]

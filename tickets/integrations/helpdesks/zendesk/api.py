@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl
 
 import httpx2
 
-from tickets.config.helpdesks.zendesk import ZendeskConfig
 from tickets.domain.errors import PermanentError, TransientError
 from tickets.integrations.helpdesks.parsing import Sparse, Time
+from tickets.integrations.helpdesks.zendesk.config import ZendeskConfig
 from tickets.integrations.helpdesks.zendesk.records import Audit, Comment, Ticket, TicketId, User
 from tickets.integrations.http.client import Shape, page_numbers, parse, request
 from tickets.integrations.http.oauth import Tokens

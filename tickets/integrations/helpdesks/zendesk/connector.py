@@ -13,7 +13,6 @@ from typing import Any
 import httpx2
 from pydantic import AliasChoices, AliasPath, Field
 
-from tickets.config.helpdesks.zendesk import ZendeskConfig
 from tickets.domain.clock import after
 from tickets.domain.errors import (
     BadSignature,
@@ -36,6 +35,7 @@ from tickets.integrations.helpdesks.zendesk.api import (
     OneUser,
     result,
 )
+from tickets.integrations.helpdesks.zendesk.config import ZendeskConfig
 from tickets.integrations.helpdesks.zendesk.records import Audit, Comment, Ticket, TicketId, User
 
 _STATUSES = {"waiting": "pending", "people": "open", "solved": "solved"}

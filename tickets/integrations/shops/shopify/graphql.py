@@ -8,11 +8,11 @@ import httpx2
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
-from tickets.config.shops.shopify import ShopifyConfig
 from tickets.domain.errors import OutcomeUnknown, PermanentError, RateLimited
 from tickets.integrations.http.client import parse, request
 from tickets.integrations.http.oauth import Tokens
 from tickets.integrations.shops.base import before_writing
+from tickets.integrations.shops.shopify.config import ShopifyConfig
 
 _SHORT_WAIT = 5.0
 _REJECTED_CODES = {"ACCESS_DENIED", "SHOP_INACTIVE", "MAX_COST_EXCEEDED"}

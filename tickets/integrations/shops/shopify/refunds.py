@@ -9,11 +9,11 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import quote, unquote
 
-from tickets.config.shops.shopify import ShopifyConfig
 from tickets.domain.errors import OutcomeUnknown, PermanentError, Refusal, TransientError
 from tickets.domain.money import exact, spell
 from tickets.integrations.shops.base import Payment, ShopRefund, before_writing
 from tickets.integrations.shops.shopify import orders
+from tickets.integrations.shops.shopify.config import ShopifyConfig
 from tickets.integrations.shops.shopify.graphql import Api, Shape, is_about_key
 from tickets.integrations.shops.shopify.records import (
     Record,

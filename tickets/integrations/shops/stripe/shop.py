@@ -8,13 +8,13 @@ import httpx2
 from pydantic import BaseModel, Field, ValidationError
 from stripe import StripeObject
 
-from tickets.config.shops.stripe import StripeConfig
 from tickets.domain.errors import OutcomeUnknown, PermanentError, Refusal, TransientError
 from tickets.domain.money import Currency, spell
 from tickets.domain.orders import Order, Unreadable
 from tickets.integrations.http.client import page_numbers
 from tickets.integrations.shops.base import Payment, Shop, ShopRefund, before_writing
 from tickets.integrations.shops.stripe.amounts import UNCLEAR, from_units, to_units
+from tickets.integrations.shops.stripe.config import StripeConfig
 from tickets.integrations.shops.stripe.transport import Denied, Missing, connect
 
 Shape = TypeVar("Shape", bound=BaseModel)

@@ -8,7 +8,6 @@ import httpx2
 import stripe
 from pydantic import BaseModel, ValidationError
 
-from tickets.config.shops.stripe import StripeConfig
 from tickets.domain.errors import (
     OutcomeUnknown,
     PermanentError,
@@ -17,6 +16,7 @@ from tickets.domain.errors import (
     TransientError,
 )
 from tickets.integrations.http.client import parse, request, status_error
+from tickets.integrations.shops.stripe.config import StripeConfig
 
 API_VERSION = "2026-12-16.endive"
 

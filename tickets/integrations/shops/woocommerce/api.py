@@ -8,9 +8,9 @@ from typing import Any
 import httpx2
 from pydantic import BaseModel, RootModel, ValidationError
 
-from tickets.config.shops.woocommerce import WooCommerceConfig
 from tickets.domain.errors import OutcomeUnknown, PermanentError
 from tickets.integrations.http.client import Shape, parse, request, status_error
+from tickets.integrations.shops.woocommerce.config import WooCommerceConfig
 
 PER_PAGE = 100
 

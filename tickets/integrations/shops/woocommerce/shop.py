@@ -8,7 +8,6 @@ from urllib.parse import quote
 import httpx2
 from pydantic import BaseModel, ValidationError
 
-from tickets.config.shops.woocommerce import WooCommerceConfig
 from tickets.domain.errors import (
     OutcomeUnknown,
     PermanentError,
@@ -28,6 +27,7 @@ from tickets.integrations.shops.woocommerce.api import (
     problem,
     rows,
 )
+from tickets.integrations.shops.woocommerce.config import WooCommerceConfig
 from tickets.integrations.shops.woocommerce.finder import Finder
 from tickets.integrations.shops.woocommerce.records import Stub, WooOrder, WooRefund, reason
 

@@ -6,10 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
+import httpx2
 from pydantic import AfterValidator, Field, HttpUrl, SecretStr, StringConstraints, model_validator
 
 from tickets.config.fields import Count, Seconds, Section, Token, is_loopback
-from tickets.config.helpdesks.common import CommonConfig
+from tickets.integrations.helpdesks.base import Helpdesk, HelpdeskConfig
 
 Security = Literal["tls", "starttls", "none"]
 
@@ -89,7 +90,7 @@ class SmtpConfig(ServerConfig):
     ports = {"tls": 465, "starttls": 587, "none": 25}
 
 
-class EmailConfig(CommonConfig):
+class EmailConfig(HelpdeskConfig):
     kind: Literal["email"]
     address: BareAddress
     name: Line | None = None
@@ -122,3 +123,8 @@ class EmailConfig(CommonConfig):
                     "Use tls or starttls"
                 )
         return self
+
+    def connect(self, client: httpx2.AsyncClient) -> Helpdesk:
+        from tickets.integrations.helpdesks.email.connector import Email
+
+        return Email(self, client)

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
+import httpx2
 from pydantic import AfterValidator, HttpUrl, model_validator
 
 from tickets.config.fields import Count, Seconds, Token
-from tickets.config.helpdesks.common import CommonConfig
+from tickets.integrations.helpdesks.base import Helpdesk, HelpdeskConfig
 
 
 def _one_word(tag: str) -> str:
@@ -14,7 +15,7 @@ def _one_word(tag: str) -> str:
     return tag.strip()
 
 
-class ZendeskConfig(CommonConfig):
+class ZendeskConfig(HelpdeskConfig):
     kind: Literal["zendesk"]
     url: HttpUrl
     client_id: str | None = None
@@ -41,3 +42,8 @@ class ZendeskConfig(CommonConfig):
                 f"and has {', '.join(given) or 'none of them'}"
             )
         return self
+
+    def connect(self, client: httpx2.AsyncClient) -> Helpdesk:
+        from tickets.integrations.helpdesks.zendesk.connector import Zendesk
+
+        return Zendesk(self, client)

@@ -7,12 +7,12 @@ from urllib.parse import quote
 import httpx2
 from pydantic import BaseModel, ValidationError
 
-from tickets.config.shops import RestShopConfig
 from tickets.domain.errors import Refusal
 from tickets.domain.money import exact
 from tickets.domain.orders import Order, Unreadable
 from tickets.integrations.http.client import parse, request
 from tickets.integrations.shops.base import Payment, ShopRefund, unreadable
+from tickets.integrations.shops.rest.config import RestShopConfig
 
 
 class _Orders(BaseModel):

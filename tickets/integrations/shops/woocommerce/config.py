@@ -1,15 +1,18 @@
 """The keys of the kind `woocommerce`."""
 
+from pathlib import Path
 from typing import Literal
 
+import httpx2
 from pydantic import HttpUrl, field_validator
 
-from tickets.config.fields import Seconds, Section, Token, is_loopback
+from tickets.config.fields import Seconds, Token, is_loopback
+from tickets.integrations.shops.base import Shop, ShopConfig
 
 _API = "/wp-json/wc/v3"
 
 
-class WooCommerceConfig(Section):
+class WooCommerceConfig(ShopConfig):
     kind: Literal["woocommerce"]
     url: HttpUrl
     key: Token
@@ -29,3 +32,8 @@ class WooCommerceConfig(Section):
     @property
     def api_url(self) -> str:
         return str(self.url).rstrip("/").removesuffix(_API) + _API
+
+    def connect(self, client: httpx2.AsyncClient, folder: Path) -> Shop:
+        from tickets.integrations.shops.woocommerce.shop import WooCommerce
+
+        return WooCommerce(self, client)

@@ -2,13 +2,14 @@
 
 from typing import Annotated, Literal
 
+import httpx2
 from pydantic import Field, HttpUrl, StringConstraints
 
 from tickets.config.fields import Count, Seconds, Token
-from tickets.config.helpdesks.common import CommonConfig
+from tickets.integrations.helpdesks.base import Helpdesk, HelpdeskConfig
 
 
-class ChatwootConfig(CommonConfig):
+class ChatwootConfig(HelpdeskConfig):
     kind: Literal["chatwoot"]
     url: HttpUrl
     account_id: Count
@@ -19,3 +20,8 @@ class ChatwootConfig(CommonConfig):
     team_id: Count | None = None
     inbox_ids: tuple[Count, ...] = ()
     poll_seconds: Seconds = 60
+
+    def connect(self, client: httpx2.AsyncClient) -> Helpdesk:
+        from tickets.integrations.helpdesks.chatwoot.connector import Chatwoot
+
+        return Chatwoot(self, client)

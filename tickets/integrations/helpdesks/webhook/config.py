@@ -4,9 +4,10 @@ import base64
 import binascii
 from typing import Annotated, Literal
 
+import httpx2
 from pydantic import AfterValidator, HttpUrl, SecretStr
 
-from tickets.config.helpdesks.common import CommonConfig
+from tickets.integrations.helpdesks.base import Helpdesk, HelpdeskConfig
 
 
 def signing_key(secret: SecretStr) -> bytes:
@@ -26,7 +27,12 @@ def _usable(secret: SecretStr) -> SecretStr:
     )
 
 
-class WebhookConfig(CommonConfig):
+class WebhookConfig(HelpdeskConfig):
     kind: Literal["webhook"]
     url: HttpUrl
     webhook_secret: Annotated[SecretStr, AfterValidator(_usable)]
+
+    def connect(self, client: httpx2.AsyncClient) -> Helpdesk:
+        from tickets.integrations.helpdesks.webhook.connector import Webhook
+
+        return Webhook(self, client)

@@ -1,16 +1,19 @@
 """The keys of the kind `shopify`."""
 
 import re
+from pathlib import Path
 from typing import Literal, Self
 
+import httpx2
 from pydantic import HttpUrl, field_validator, model_validator
 
-from tickets.config.fields import Seconds, Section, Token, is_loopback
+from tickets.config.fields import Seconds, Token, is_loopback
+from tickets.integrations.shops.base import Shop, ShopConfig
 
 _OLDEST_VERSION = "2026-04"
 
 
-class ShopifyConfig(Section):
+class ShopifyConfig(ShopConfig):
     kind: Literal["shopify"]
     url: HttpUrl
     client_id: str | None = None
@@ -41,3 +44,8 @@ class ShopifyConfig(Section):
         if any(pair) if self.token else not all(pair):
             raise ValueError("give either client_id and client_secret, or token")
         return self
+
+    def connect(self, client: httpx2.AsyncClient, folder: Path) -> Shop:
+        from tickets.integrations.shops.shopify.shop import Shopify
+
+        return Shopify(self, client)

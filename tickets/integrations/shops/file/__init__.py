@@ -1,0 +1,1 @@
+"""An exported file of orders."""

@@ -1,0 +1,1 @@
+"""A shop's own back end, through a small REST API."""
