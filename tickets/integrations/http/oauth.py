@@ -1,11 +1,14 @@
-"""Access tokens by the client-credentials grant (RFC 6749, 4.4)."""
+"""Access tokens by the client-credentials grant (RFC 6749, 4.4).
+
+Authlib's client is not used. It is an HTTP client of its own, so it would bypass the size limit
+and the error rules of ours, and it renews a token when it expires but not when it is revoked.
+"""
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping
 
 import httpx2
-from pydantic import BaseModel
+from pydantic import BaseModel, SecretStr
 
 from tickets.domain.errors import OutcomeUnknown, PermanentError, TransientError
 from tickets.integrations.http.client import parse, request
@@ -19,13 +22,15 @@ class _Grant(BaseModel):
 
 
 class Tokens:
-    """`form` holds `client_id`, `client_secret` and any `scope`."""
-
     def __init__(
-        self, client: httpx2.AsyncClient, url: str, form: Mapping[str, str], seconds: float
+        self, client: httpx2.AsyncClient, url: str, seconds: float, **form: str | SecretStr | None
     ) -> None:
+        """`form` holds `client_id`, `client_secret` and any `scope`."""
         self._client, self._url, self._seconds = client, url, seconds
-        self._form = {"grant_type": "client_credentials", **form}
+        self._form = {"grant_type": "client_credentials"} | {
+            name: value.get_secret_value() if isinstance(value, SecretStr) else value
+            for name, value in form.items()
+        }
         self._token, self._good_until = "", 0.0
         self._fetching = asyncio.Lock()
 
@@ -37,14 +42,6 @@ class Tokens:
                 life = grant.expires_in or _USUAL_LIFE_SECONDS
                 self._token, self._good_until = grant.access_token, time.monotonic() + life * 0.9
             return self._token
-
-    async def call(self, send: Callable[[str], Awaitable[httpx2.Response]]) -> httpx2.Response:
-        """Make a call with a token, and once more with a new one if that is turned away."""
-        token = await self.token()
-        response = await send(token)
-        if response.status_code == 401:
-            return await send(await self.token(other_than=token))
-        return response
 
     async def _fetch(self) -> _Grant:
         try:

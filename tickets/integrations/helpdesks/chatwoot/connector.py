@@ -6,12 +6,13 @@ A bot may not list messages, so each webhook is taken to be all that will be kno
 import hmac
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import httpx2
-from pydantic import AliasPath, BaseModel, Field, RootModel, SecretStr
+from pydantic import AliasPath, BaseModel, Field, RootModel
 
 from tickets.domain.clock import now
 from tickets.domain.errors import PermanentError
@@ -25,9 +26,8 @@ from tickets.integrations.helpdesks.chatwoot.records import (
     MessageEvent,
     literal,
 )
-from tickets.integrations.http import client
-
-Answer = TypeVar("Answer", bound=BaseModel)
+from tickets.integrations.http.client import Shape, page_numbers, parse, status_error
+from tickets.integrations.http.service import Service
 
 _STATUS_EVENTS = ("conversation_status_changed", "conversation_resolved", "conversation_opened")
 _STATUSES = {"waiting": "pending", "people": "open", "solved": "resolved"}
@@ -67,7 +67,10 @@ class _Profile(BaseModel):
 class Chatwoot:
     def __init__(self, config: ChatwootConfig, client: httpx2.AsyncClient) -> None:
         self.config = config
-        self.client = client
+        self._account = f"/accounts/{config.account_id}"
+        url = f"{str(config.url).rstrip('/')}/api/v1"
+        self._bot = Service(client, url, config.timeout_seconds, config.token, "api_access_token")
+        self._user = replace(self._bot, token=config.user_token)
         self.traits = Traits(
             poll_seconds=config.poll_seconds,
             readable=bool(config.user_token),
@@ -111,7 +114,7 @@ class Chatwoot:
         # The list's times are whole seconds.
         floor = (datetime.fromisoformat(cursor) if cursor else since).replace(microsecond=0)
         active: dict[str, Conversation] = {}
-        for page in client.page_numbers("the list of conversations"):
+        for page in page_numbers("the list of conversations"):
             query = {"status": "all", "sort_by": "last_activity_at_desc", "page": page}
             listed = await self._get("conversations", _Conversations, params=query)
             if listed is None and self.config.user_token:
@@ -131,7 +134,7 @@ class Chatwoot:
 
     async def read(self, id: str, known: Collection[str]) -> Thread | None:
         messages: dict[int, Message] = {}
-        for _ in client.page_numbers("the conversation"):
+        for _ in page_numbers("the conversation"):
             query = {"before": min(messages)} if messages else {}
             page = await self._get(f"{_path(id)}/messages", _Messages, params=query)
             if page is None:
@@ -160,7 +163,7 @@ class Chatwoot:
             "private": post.private,
             "content_attributes": {"deskhand_key": post.key},
         }
-        sent = client.parse(await self._post(f"{_path(to.id)}/messages", message), _Numbered)
+        sent = parse(await self._post(f"{_path(to.id)}/messages", message), _Numbered)
         return Done(entry_id=None if sent.id is None else str(sent.id))
 
     async def hand_over(self, to: Address, key: str) -> Done:
@@ -180,15 +183,11 @@ class Chatwoot:
         return Done()
 
     async def check(self) -> Sequence[str]:
-        config = self.config
-        status = {"status": "open"}
-        await self._check_token(
-            "token", config.token, "POST", f"{_NO_CONVERSATION}/toggle_status", json=status
-        )
+        config, nowhere = self.config, f"{self._account}/{_NO_CONVERSATION}"
+        opened = await self._bot.call("POST", f"{nowhere}/toggle_status", json={"status": "open"})
+        self._check_token("token", opened)
         if config.user_token:
-            await self._check_token(
-                "user_token", config.user_token, "GET", f"{_NO_CONVERSATION}/messages"
-            )
+            self._check_token("user_token", await self._user.call("GET", f"{nowhere}/messages"))
         profile = await self._get("/profile", _Profile)
         accounts = [each.id for each in profile.accounts or ()] if profile else []
         if accounts and config.account_id not in accounts:
@@ -214,52 +213,41 @@ class Chatwoot:
             )
         return warnings
 
-    async def _check_token(
-        self, name: str, token: SecretStr, method: str, path: str, **options: Any
-    ) -> None:
-        response = await self._request(token, method, path, **options)
+    def _check_token(self, name: str, response: httpx2.Response) -> None:
         status, detail = response.status_code, _detail(response)
         if status in (401, 403):
             raise PermanentError(
                 f"{name} is refused for account {self.config.account_id}: {detail or status}"
             )
         if status == 429 or status >= 500:
-            raise client.status_error(response, detail)
+            raise status_error(response, detail)
         if not (detail or "json" in response.headers.get("content-type", "")):
             raise PermanentError(f"url does not answer as Chatwoot does (HTTP {status})")
 
     def _serves(self, inbox_id: int | None) -> bool:
         return not self.config.inbox_ids or inbox_id in self.config.inbox_ids
 
-    async def _get(self, path: str, shape: type[Answer], **options: Any) -> Answer | None:
+    async def _get(self, path: str, shape: type[Shape], **options: Any) -> Shape | None:
         """None if no token may read it, or it is not there."""
         response = await self._call("GET", path, **options)
         if response.status_code in _NOT_OFFERED:
             return None
-        return client.parse(response, shape, _detail(response))
+        return parse(response, shape, _detail(response))
 
     async def _post(self, path: str, body: Mapping[str, Any]) -> httpx2.Response:
         response = await self._call("POST", path, json=body)
         if not response.is_success:
-            raise client.status_error(response, _detail(response))
+            raise status_error(response, _detail(response))
         return response
 
     async def _call(self, method: str, path: str, **options: Any) -> httpx2.Response:
-        response = await self._request(self.config.token, method, path, **options)
-        if response.status_code == 401 and self.config.user_token:
-            return await self._request(self.config.user_token, method, path, **options)
-        return response
-
-    async def _request(
-        self, token: SecretStr, method: str, path: str, **options: Any
-    ) -> httpx2.Response:
         """`path` is within the account, unless it starts with a slash."""
         if not path.startswith("/"):
-            path = f"/accounts/{self.config.account_id}/{path}"
-        url = f"{str(self.config.url).rstrip('/')}/api/v1{path}"
-        headers = {"api_access_token": token.get_secret_value()}
-        seconds = self.config.timeout_seconds
-        return await client.request(self.client, method, url, seconds, headers=headers, **options)
+            path = f"{self._account}/{path}"
+        response = await self._bot.call(method, path, **options)
+        if response.status_code == 401 and self.config.user_token:
+            return await self._user.call(method, path, **options)
+        return response
 
 
 def _path(id: str) -> str:

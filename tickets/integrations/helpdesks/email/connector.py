@@ -33,9 +33,8 @@ class Email:
         )
         self._tokens = None
         if oauth := config.oauth:
-            secret = oauth.client_secret.get_secret_value()
-            form = {"client_id": oauth.client_id, "client_secret": secret, "scope": oauth.scope}
-            self._tokens = Tokens(client, str(oauth.token_url), form, config.timeout_seconds)
+            form = oauth.model_dump(include={"client_id", "client_secret", "scope"})
+            self._tokens = Tokens(client, str(oauth.token_url), config.timeout_seconds, **form)
 
     def receive(self, headers: Mapping[str, str], body: bytes) -> Sequence[Thread]:
         raise NotFound("a mailbox takes no webhooks")

@@ -11,8 +11,9 @@ from tickets.domain.errors import PermanentError, TransientError
 from tickets.integrations.helpdesks.parsing import Sparse, Time
 from tickets.integrations.helpdesks.zendesk.config import ZendeskConfig
 from tickets.integrations.helpdesks.zendesk.records import Audit, Comment, Ticket, TicketId, User
-from tickets.integrations.http.client import Shape, page_numbers, parse, request
+from tickets.integrations.http.client import Shape, page_numbers
 from tickets.integrations.http.oauth import Tokens
+from tickets.integrations.http.service import Service
 
 
 class _Meta(Sparse):
@@ -71,35 +72,25 @@ class Groups(Page):
 Paged = TypeVar("Paged", bound=Page)
 
 
-class Api:
+class Api(Service):
     def __init__(self, config: ZendeskConfig, client: httpx2.AsyncClient) -> None:
-        self._config, self._client = config, client
-        self._tokens: Tokens | None = None
-        if config.client_id and config.client_secret:
-            form = {
-                "client_id": config.client_id,
-                "client_secret": config.client_secret.get_secret_value(),
-                "scope": "read tickets:write",
-            }
+        super().__init__(client, f"{config.root}/api/v2", config.timeout_seconds)
+        if config.token:
+            self.basic_auth = (f"{config.email}/token", config.token.get_secret_value())
+        else:
             url = f"{config.root}/oauth/tokens"
-            self._tokens = Tokens(client, url, form, config.timeout_seconds)
+            form = config.model_dump(include={"client_id", "client_secret"})
+            self.token = Tokens(client, url, self.seconds, **form, scope="read tickets:write")
 
-    async def call(self, method: str, path: str, **options: Any) -> httpx2.Response:
-        config = self._config
+    def parse(self, response: httpx2.Response, shape: type[Shape]) -> Shape:
+        if response.status_code == 409 and "UpdateConflict" in response.text:
+            raise TransientError("the ticket changed in Zendesk after it was read")
+        return super().parse(response, shape)
 
-        async def send(**credentials: Any) -> httpx2.Response:
-            url, seconds = f"{config.root}/api/v2{path}", config.timeout_seconds
-            return await request(self._client, method, url, seconds, **credentials, **options)
-
-        if self._tokens:
-            return await self._tokens.call(
-                lambda token: send(headers={"Authorization": f"Bearer {token}"})
-            )
-        assert config.token
-        return await send(auth=(f"{config.email}/token", config.token.get_secret_value()))
-
-    async def get(self, path: str, shape: type[Shape], **params: str) -> Shape:
-        return result(await self.call("GET", path, params=params), shape)
+    def explain(self, response: httpx2.Response) -> str:
+        with suppress(ValueError):
+            return " ".join(dict.fromkeys(_sentences(response.json())))[:500]
+        return ""
 
     async def pages(
         self, path: str, shape: type[Paged], params: dict[str, str]
@@ -117,18 +108,6 @@ class Api:
             followed.add(link)
             # Only the link's query is used, so credentials cannot follow it to another host.
             params = params | dict(parse_qsl(link.partition("?")[2]))
-
-
-def result(response: httpx2.Response, shape: type[Shape]) -> Shape:
-    if response.status_code == 409 and "UpdateConflict" in response.text:
-        raise TransientError("the ticket changed in Zendesk after it was read")
-    return parse(response, shape, "" if response.is_success else _description(response))
-
-
-def _description(response: httpx2.Response) -> str:
-    with suppress(ValueError):
-        return " ".join(dict.fromkeys(_sentences(response.json())))[:500]
-    return ""
 
 
 def _sentences(part: Any) -> list[str]:

@@ -33,7 +33,6 @@ from tickets.integrations.helpdesks.zendesk.api import (
     Groups,
     OneTicket,
     OneUser,
-    result,
 )
 from tickets.integrations.helpdesks.zendesk.config import ZendeskConfig
 from tickets.integrations.helpdesks.zendesk.records import Audit, Comment, Ticket, TicketId, User
@@ -107,7 +106,7 @@ class Zendesk:
         answer = await self._api.call("GET", _path(id), params={"include": "users"})
         if answer.status_code == 404:
             return Thread(id=id, state="solved", context={"closed": True})
-        found = result(answer, OneTicket)
+        found = self._api.parse(answer, OneTicket)
         ticket, users = found.ticket, {user.id: user for user in found.users}
         comments: list[Comment] = []
         params = {"include": "users", "page[size]": "100"}
@@ -164,7 +163,7 @@ class Zendesk:
             ticket = (await self._api.get(path, OneTicket)).ticket
             await self._update(Address(to.id, _context(ticket)), tags=sorted({*ticket.tags, tag}))
         else:
-            result(answer, Sparse)
+            self._api.parse(answer, Sparse)
         # Tagging moved the stamp without saying where to, so the last call must bring a new one.
         if self._config.team_id:
             return await self._update(Address(to.id), group_id=self._config.team_id)
@@ -195,7 +194,7 @@ class Zendesk:
         if export.status_code == 403:
             raise PermanentError(f"{who} and may not export tickets, as polls do. Use an admin.")
         if export.status_code != 429:
-            result(export, Export)
+            self._api.parse(export, Export)
         warnings = [*await self._check_group(), *await self._check_assignee()]
         if self._config.token:
             warnings.append(
@@ -251,7 +250,7 @@ class Zendesk:
         if stamp := to.context.get("stamp"):
             change |= {"safe_update": True, "updated_stamp": stamp}
         answer = await self._api.call("PUT", _path(to.id), json={"ticket": change})
-        done = result(answer, OneTicket)
+        done = self._api.parse(answer, OneTicket)
         return Done(done.audit.comment_id if "comment" in change else None, _context(done.ticket))
 
 

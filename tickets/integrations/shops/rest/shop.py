@@ -10,7 +10,8 @@ from pydantic import BaseModel, ValidationError
 from tickets.domain.errors import Refusal
 from tickets.domain.money import exact
 from tickets.domain.orders import Order, Unreadable
-from tickets.integrations.http.client import parse, request
+from tickets.integrations.http.client import parse
+from tickets.integrations.http.service import Service
 from tickets.integrations.shops.base import Payment, ShopRefund, unreadable
 from tickets.integrations.shops.rest.config import RestShopConfig
 
@@ -33,22 +34,22 @@ class RestShop:
 
     def __init__(self, config: RestShopConfig, client: httpx2.AsyncClient) -> None:
         self.key_seconds = math.inf if config.idempotent else 0
-        self._config = config
-        self._client = client
+        url = str(config.url).rstrip("/")
+        self._api = Service(client, url, config.timeout_seconds, config.token)
 
     async def order(self, order_id: str) -> Order | None:
-        response = await self._call("GET", _path(order_id))
+        response = await self._api.call("GET", _path(order_id))
         # An id is a customer's words, and a shop may call a strange one malformed.
         if response.status_code in (400, 404, 414, 422):
             return None
         return parse(response, Order)
 
     async def orders(self, email: str) -> list[Order | Unreadable]:
-        response = await self._call("GET", "/orders", params={"email": email})
-        return [_order(row) for row in parse(response, _Orders).orders]
+        found = await self._api.get("/orders", _Orders, email=email)
+        return [_order(row) for row in found.orders]
 
     async def refunds(self, order_id: str) -> list[ShopRefund]:
-        response = await self._call("GET", f"{_path(order_id)}/refunds")
+        response = await self._api.call("GET", f"{_path(order_id)}/refunds")
         return [] if response.status_code == 404 else parse(response, _Refunds).refunds
 
     async def refund(self, payment: Payment) -> ShopRefund:
@@ -59,8 +60,8 @@ class RestShop:
             "item_ids": list(payment.item_ids),
             "cancel": payment.cancel,
         }
-        path = f"{_path(payment.order_id)}/refunds"
-        response = await self._call("POST", path, {"Idempotency-Key": payment.key}, json=body)
+        path, headers = f"{_path(payment.order_id)}/refunds", {"Idempotency-Key": payment.key}
+        response = await self._api.call("POST", path, headers=headers, json=body)
         try:
             if response.status_code == 422:
                 raise Refusal(_Message.model_validate_json(response.content).message)
@@ -71,16 +72,6 @@ class RestShop:
     async def check(self) -> list[str]:
         await self.orders("deskhand-check@example.com")
         return ["Only reading was tried: a rest shop cannot be asked whether it would refund."]
-
-    async def _call(
-        self, method: str, path: str, headers: dict[str, str] | None = None, **options: Any
-    ) -> httpx2.Response:
-        config, headers = self._config, dict(headers or {})
-        if config.token:
-            headers["Authorization"] = f"Bearer {config.token.get_secret_value()}"
-        url = str(config.url).rstrip("/") + path
-        seconds = config.timeout_seconds
-        return await request(self._client, method, url, seconds, headers=headers, **options)
 
 
 def _order(row: Any) -> Order | Unreadable:

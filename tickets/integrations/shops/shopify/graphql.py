@@ -9,8 +9,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
 from tickets.domain.errors import OutcomeUnknown, PermanentError, RateLimited
-from tickets.integrations.http.client import parse, request
+from tickets.integrations.http.client import parse
 from tickets.integrations.http.oauth import Tokens
+from tickets.integrations.http.service import Service
 from tickets.integrations.shops.base import before_writing
 from tickets.integrations.shops.shopify.config import ShopifyConfig
 
@@ -60,15 +61,14 @@ def is_about_key(message: str) -> bool:
     return bool(_ABOUT_KEY.search(message))
 
 
-class Api:
+class Api(Service):
     def __init__(self, config: ShopifyConfig, client: httpx2.AsyncClient) -> None:
+        admin, seconds = f"{str(config.url).rstrip('/')}/admin", config.timeout_seconds
+        form = config.model_dump(include={"client_id", "client_secret"})
+        token = config.token or Tokens(client, f"{admin}/oauth/access_token", seconds, **form)
+        url = f"{admin}/api/{config.api_version}"
+        super().__init__(client, url, seconds, token, "X-Shopify-Access-Token")
         self.version_served: str | None = None
-        self._config, self._client = config, client
-        admin = f"{str(config.url).rstrip('/')}/admin"
-        self._url = f"{admin}/api/{config.api_version}/graphql.json"
-        secret = config.client_secret.get_secret_value() if config.client_secret else ""
-        form = {"client_id": config.client_id or "", "client_secret": secret}
-        self._tokens = Tokens(client, f"{admin}/oauth/access_token", form, config.timeout_seconds)
 
     async def read(self, query: str, shape: type[Root], **variables: Any) -> Root | None:
         with before_writing():
@@ -101,18 +101,8 @@ class Api:
                 await asyncio.sleep(error.retry_after)
 
     async def _post(self, query: str, variables: dict[str, Any]) -> httpx2.Response:
-        async def send(token: str) -> httpx2.Response:
-            return await request(
-                self._client,
-                "POST",
-                self._url,
-                self._config.timeout_seconds,
-                headers={"X-Shopify-Access-Token": token},
-                json={"query": query, "variables": variables},
-            )
-
-        token = self._config.token
-        response = await (send(token.get_secret_value()) if token else self._tokens.call(send))
+        body = {"query": query, "variables": variables}
+        response = await self.call("POST", "/graphql.json", json=body)
         self.version_served = response.headers.get("x-shopify-api-version")
         return response
 

@@ -10,7 +10,7 @@ from pydantic import AliasPath, ValidationError
 from tickets.domain.errors import PermanentError
 from tickets.domain.orders import Order, Unreadable, order_key, same_address
 from tickets.integrations.shops.base import unreadable
-from tickets.integrations.shops.woocommerce.api import PER_PAGE, Api, body
+from tickets.integrations.shops.woocommerce.api import PER_PAGE, Api
 from tickets.integrations.shops.woocommerce.records import HIDDEN, Stub, WooOrder
 
 _SEARCH_PAGES = 5
@@ -87,9 +87,10 @@ class Finder:
         for order_id in sorted(self._ids.get(key, ())):
             response = await self._api.call("GET", f"/orders/{order_id}")
             # A guessed id may be a page's or a product's. A bad key fails the search that follows.
-            stub = None if response.status_code in (400, 403, 404) else body(response, Stub)
+            absent = response.status_code in (400, 403, 404)
+            stub = None if absent else self._api.parse(response, Stub)
             if stub and not stub.hidden and order_key(stub.number) == key:
-                found.append(body(response, WooOrder))
+                found.append(self._api.parse(response, WooOrder))
             else:
                 self._ids.get(key, set()).discard(order_id)
         return found

@@ -19,14 +19,7 @@ from tickets.domain.money import exact, spell
 from tickets.domain.orders import Order, Unreadable
 from tickets.integrations.http.client import status_error
 from tickets.integrations.shops.base import Payment, ShopRefund, before_writing, readable
-from tickets.integrations.shops.woocommerce.api import (
-    NO_SUCH_ORDER,
-    PER_PAGE,
-    Api,
-    body,
-    problem,
-    rows,
-)
+from tickets.integrations.shops.woocommerce.api import NO_SUCH_ORDER, PER_PAGE, Api, Rows, problem
 from tickets.integrations.shops.woocommerce.config import WooCommerceConfig
 from tickets.integrations.shops.woocommerce.finder import Finder
 from tickets.integrations.shops.woocommerce.records import Stub, WooOrder, WooRefund, reason
@@ -90,7 +83,7 @@ class WooCommerce:
         if response.status_code == 429 or response.is_server_error:
             raise status_error(response, problem(response).message)
         try:
-            rows(response)
+            self._api.parse(response, Rows)
         except (OutcomeUnknown, PermanentError) as error:
             raise PermanentError(
                 f"no WooCommerce API answers at this url ({error}). It must be the site's "
@@ -155,13 +148,13 @@ class WooCommerce:
                 response = await self._api.call("GET", path)
                 if problem(response).code == "woocommerce_rest_payment_gateway_invalid":
                     return False
-                return "refunds" in body(response, _Gateway).method_supports
+                return "refunds" in self._api.parse(response, _Gateway).method_supports
         except PermanentError:
             return True
 
     async def _confirm_cancelled(self, before: WooOrder) -> None:
         """Some gateways refund or void a payment by themselves when its order is cancelled."""
-        after = body(await self._api.call("GET", f"/orders/{before.id}"), WooOrder)
+        after = await self._api.get(f"/orders/{before.id}", WooOrder)
         voided = before.date_paid_gmt and not after.date_paid_gmt
         changed = (after.total, after.refunded) != (before.total, before.refunded)
         if voided or changed or after.status != "cancelled":
