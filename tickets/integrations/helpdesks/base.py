@@ -15,6 +15,7 @@ import httpx2
 from pydantic import AfterValidator
 
 from tickets.config.fields import Seconds, Section
+from tickets.domain.errors import NotFound
 from tickets.domain.orders import Moment
 from tickets.domain.tickets import Attachment
 from tickets.integrations.helpdesks.parsing import Shape
@@ -162,6 +163,8 @@ class Helpdesk(Protocol):
     `TransientError`: nothing happened. `RateLimited`: nothing happened, and no conversation may be
     tried for a while. `OutcomeUnknown`: it may have happened. `PermanentError`: it was refused,
     and will be again.
+
+    A connector subclasses this, and leaves out what its helpdesk cannot do.
     """
 
     traits: Traits
@@ -172,23 +175,28 @@ class Helpdesk(Protocol):
         Header names are in lower case. Raises `BadSignature`, `NotFound` if this helpdesk takes no
         webhooks, or `InputError`. An event of no interest gives nothing.
         """
+        raise NotFound("This helpdesk takes no webhooks.")
 
     async def poll(self, since: datetime, cursor: str | None) -> Polled:
         """What has changed after `cursor` or, without one, from `since`. Repeats are harmless."""
+        return Polled([], cursor)
 
     async def read(self, id: str, known: Collection[str]) -> Thread | None:
         """The conversation as it is now, or None if this helpdesk cannot be read.
 
         Every entry whose id is not `known` is there, so one of ours that is missing was not sent.
         """
+        return None
 
     async def send(self, to: Address, post: Post) -> Done: ...
 
     async def hand_over(self, to: Address, key: str) -> Done:
         """Add the tag, keeping the others, and assign the team. Harmless to repeat."""
+        return Done()
 
     async def set_state(self, to: Address, state: Shown, key: str) -> Done:
         """Set the status. Harmless to repeat."""
+        return Done()
 
     async def check(self) -> Sequence[str]:
         """Prove the connection, changing nothing, or raise what is wrong. Returns warnings."""

@@ -55,9 +55,9 @@ class Shop(Protocol):
 
     key_seconds: float
     """For this long, sending a key again never pays again. 0 for a shop without keys."""
-    days_visible: int | None
+    days_visible: int | None = None
     """Older orders read as not found."""
-    pays: bool
+    pays: bool = True
     """It moves money, and lists what it has moved."""
 
     async def order(self, order_id: str) -> Order | None:

@@ -7,16 +7,14 @@ from typing import Literal
 
 from tickets.domain.errors import OutcomeUnknown, Refusal, TransientError
 from tickets.domain.orders import Order, order_key, same_address
-from tickets.integrations.shops.base import Payment, ShopRefund
+from tickets.integrations.shops.base import Payment, Shop, ShopRefund
 
 Fault = Literal["down", "blip", "lose_answer", "refuse"]
 """`down` lasts. Each of the others spoils one refund."""
 
 
-class MemoryShop:
-    pays = True
+class MemoryShop(Shop):
     key_seconds = math.inf
-    days_visible: int | None = None
 
     def __init__(self, orders: Iterable[Order], faults: Iterable[Fault] = ()) -> None:
         self._orders = {order_key(order.id): order for order in orders}

@@ -17,7 +17,16 @@ from pydantic import AliasPath, BaseModel, Field, RootModel
 from tickets.domain.clock import now
 from tickets.domain.errors import PermanentError
 from tickets.integrations.helpdesks import signatures
-from tickets.integrations.helpdesks.base import Address, Done, Polled, Post, Shown, Thread, Traits
+from tickets.integrations.helpdesks.base import (
+    Address,
+    Done,
+    Helpdesk,
+    Polled,
+    Post,
+    Shown,
+    Thread,
+    Traits,
+)
 from tickets.integrations.helpdesks.chatwoot.config import ChatwootConfig
 from tickets.integrations.helpdesks.chatwoot.records import (
     Conversation,
@@ -64,7 +73,7 @@ class _Profile(BaseModel):
     accounts: list[_Numbered] | None = None
 
 
-class Chatwoot:
+class Chatwoot(Helpdesk):
     def __init__(self, config: ChatwootConfig, client: httpx2.AsyncClient) -> None:
         self.config = config
         self._account = f"/accounts/{config.account_id}"

@@ -1,7 +1,7 @@
 """The connector for a mailbox. IMAP and SMTP block, so each call runs in a thread."""
 
 import asyncio
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import TypeVar
@@ -9,8 +9,15 @@ from typing import TypeVar
 import httpx2
 from pydantic import BaseModel
 
-from tickets.domain.errors import NotFound, PermanentError, TransientError
-from tickets.integrations.helpdesks.base import Address, Done, Polled, Post, Shown, Thread, Traits
+from tickets.domain.errors import PermanentError, TransientError
+from tickets.integrations.helpdesks.base import (
+    Address,
+    Done,
+    Helpdesk,
+    Polled,
+    Post,
+    Traits,
+)
 from tickets.integrations.helpdesks.email import imap, smtp, threads
 from tickets.integrations.helpdesks.email.account import Account, LoginRefused
 from tickets.integrations.helpdesks.email.compose import compose, routable
@@ -25,7 +32,7 @@ class _Cursor(BaseModel):
     sent: imap.Position | None = None
 
 
-class Email:
+class Email(Helpdesk):
     def __init__(self, config: EmailConfig, client: httpx2.AsyncClient) -> None:
         self._config = config
         self.traits = Traits(
@@ -36,15 +43,9 @@ class Email:
             form = oauth.model_dump(include={"client_id", "client_secret", "scope"})
             self._tokens = Tokens(client, str(oauth.token_url), config.timeout_seconds, **form)
 
-    def receive(self, headers: Mapping[str, str], body: bytes) -> Sequence[Thread]:
-        raise NotFound("a mailbox takes no webhooks")
-
     async def poll(self, since: datetime, cursor: str | None) -> Polled:
         before = _Cursor.model_validate_json(cursor or "{}")
         return await self._imap(lambda account: self._poll(account, since, before))
-
-    async def read(self, id: str, known: Collection[str]) -> Thread | None:
-        return None
 
     async def send(self, to: Address, post: Post) -> Done:
         if post.private:
@@ -54,12 +55,6 @@ class Email:
         mail = compose(self._config, to.context, token, post)
         await self._smtp(lambda account: smtp.send(account, sender, recipient, mail))
         return Done(token.message_id(self._config.address))
-
-    async def hand_over(self, to: Address, key: str) -> Done:
-        return Done()
-
-    async def set_state(self, to: Address, state: Shown, key: str) -> Done:
-        return Done()
 
     async def check(self) -> Sequence[str]:
         sender = routable(self._config.address)

@@ -3,8 +3,7 @@
 import base64
 import hmac
 import json
-from collections.abc import Collection, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 import httpx2
@@ -17,7 +16,7 @@ from tickets.integrations.helpdesks.base import (
     Address,
     Done,
     Entry,
-    Polled,
+    Helpdesk,
     Post,
     Shown,
     Thread,
@@ -71,7 +70,7 @@ class _SolvedEvent(_Event):
     data: _About
 
 
-class Webhook:
+class Webhook(Helpdesk):
     traits = Traits(idempotent=True)
 
     def __init__(self, config: WebhookConfig, client: httpx2.AsyncClient) -> None:
@@ -120,12 +119,6 @@ class Webhook:
             state_at=event.timestamp,
         )
         return [thread]
-
-    async def poll(self, since: datetime, cursor: str | None) -> Polled:
-        return Polled([], cursor)
-
-    async def read(self, id: str, known: Collection[str]) -> Thread | None:
-        return None
 
     async def send(self, to: Address, post: Post) -> Done:
         author = "operator" if post.by_person else "agent"

@@ -22,7 +22,16 @@ from tickets.domain.errors import (
     TransientError,
 )
 from tickets.integrations.helpdesks import signatures
-from tickets.integrations.helpdesks.base import Address, Done, Polled, Post, Shown, Thread, Traits
+from tickets.integrations.helpdesks.base import (
+    Address,
+    Done,
+    Helpdesk,
+    Polled,
+    Post,
+    Shown,
+    Thread,
+    Traits,
+)
 from tickets.integrations.helpdesks.parsing import Sparse
 from tickets.integrations.helpdesks.zendesk import records
 from tickets.integrations.helpdesks.zendesk.api import (
@@ -62,7 +71,7 @@ class _Trigger(Sparse):
     )
 
 
-class Zendesk:
+class Zendesk(Helpdesk):
     def __init__(self, config: ZendeskConfig, client: httpx2.AsyncClient) -> None:
         self.traits = Traits(poll_seconds=config.poll_seconds, readable=True)
         self._config, self._api = config, Api(config, client)

@@ -13,7 +13,7 @@ from tickets.domain.errors import InputError, PermanentError, TransientError
 from tickets.domain.orders import Order, order_key, same_address
 from tickets.integrations.files.orders import BadOrder, read_orders
 from tickets.integrations.files.records import MAX_LISTED_PROBLEMS
-from tickets.integrations.shops.base import Payment, ShopRefund
+from tickets.integrations.shops.base import Payment, Shop, ShopRefund
 
 QUIET_SECONDS = 0.25
 """A changed file is read once it has been still for this long."""
@@ -39,9 +39,8 @@ class _Version(NamedTuple):
         return abs(time.time() - self.changed / 1e9)
 
 
-class FileShop:
+class FileShop(Shop):
     key_seconds = math.inf
-    days_visible: int | None = None
     pays = False
 
     def __init__(self, path: Path | None) -> None:

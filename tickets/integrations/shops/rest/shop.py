@@ -12,7 +12,7 @@ from tickets.domain.money import exact
 from tickets.domain.orders import Order, Unreadable
 from tickets.integrations.http.client import parse
 from tickets.integrations.http.service import Service
-from tickets.integrations.shops.base import Payment, ShopRefund, unreadable
+from tickets.integrations.shops.base import Payment, Shop, ShopRefund, unreadable
 from tickets.integrations.shops.rest.config import RestShopConfig
 
 
@@ -28,10 +28,7 @@ class _Message(BaseModel):
     message: str
 
 
-class RestShop:
-    pays = True
-    days_visible: int | None = None
-
+class RestShop(Shop):
     def __init__(self, config: RestShopConfig, client: httpx2.AsyncClient) -> None:
         self.key_seconds = math.inf if config.idempotent else 0
         url = str(config.url).rstrip("/")

@@ -7,7 +7,7 @@ import httpx2
 
 from tickets.domain.errors import PermanentError, TransientError
 from tickets.domain.orders import Order, Unreadable
-from tickets.integrations.shops.base import Payment, ShopRefund, readable
+from tickets.integrations.shops.base import Payment, Shop, ShopRefund, readable
 from tickets.integrations.shops.shopify import orders, refunds
 from tickets.integrations.shops.shopify.config import ShopifyConfig
 from tickets.integrations.shops.shopify.graphql import Api, Shape
@@ -26,12 +26,11 @@ class _Installation(Shape):
     access_scopes: list[_Scope]
 
 
-class Shopify:
-    pays = True
-    key_seconds: float = 86_400
+class Shopify(Shop):
+    key_seconds = 86_400
 
     def __init__(self, config: ShopifyConfig, client: httpx2.AsyncClient) -> None:
-        self.days_visible: int | None = _DAYS_VISIBLE
+        self.days_visible = _DAYS_VISIBLE
         self._config = config
         self._api = Api(config, client)
         self._scopes_good_until = 0.0

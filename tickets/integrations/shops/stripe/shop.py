@@ -66,9 +66,8 @@ class _Page(BaseModel):
     has_more: bool
 
 
-class Stripe:
-    key_seconds: float = 86_400
-    pays = True
+class Stripe(Shop):
+    key_seconds = 86_400
 
     def __init__(self, config: StripeConfig, shop: Shop, client: httpx2.AsyncClient) -> None:
         self.days_visible = shop.days_visible

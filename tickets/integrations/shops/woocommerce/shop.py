@@ -18,7 +18,7 @@ from tickets.domain.errors import (
 from tickets.domain.money import exact, spell
 from tickets.domain.orders import Order, Unreadable
 from tickets.integrations.http.client import status_error
-from tickets.integrations.shops.base import Payment, ShopRefund, before_writing, readable
+from tickets.integrations.shops.base import Payment, Shop, ShopRefund, before_writing, readable
 from tickets.integrations.shops.woocommerce.api import NO_SUCH_ORDER, PER_PAGE, Api, Rows, problem
 from tickets.integrations.shops.woocommerce.config import WooCommerceConfig
 from tickets.integrations.shops.woocommerce.finder import Finder
@@ -34,10 +34,8 @@ class _Gateway(BaseModel):
     method_supports: list[str]
 
 
-class WooCommerce:
-    key_seconds: float = 0
-    days_visible: int | None = None
-    pays = True
+class WooCommerce(Shop):
+    key_seconds = 0
 
     def __init__(self, config: WooCommerceConfig, client: httpx2.AsyncClient) -> None:
         self._api = Api(config, client)
