@@ -14,7 +14,7 @@ from pydantic import AfterValidator, Field
 
 from tickets.config.tools import SLOT, Argument, HttpToolConfig, slots
 from tickets.domain.errors import PermanentError, Refusal
-from tickets.integrations.http.client import status_error, transport_error
+from tickets.integrations.http.client import connect_timeout, status_error, transport_error
 from tickets.toolbox.api import Traits
 from tickets.toolbox.placeholders import CONTEXT, as_text, fill, identity, own_orders, scrubber
 from tickets.toolbox.spec import BadArguments, Tool, typed_tool
@@ -95,8 +95,6 @@ def _request(config: HttpToolConfig, values: dict[str, Any], key: str) -> httpx2
     if config.idempotent:
         headers[config.idempotency_header] = key
     query = {name: as_text(value) for name, value in fill(config.query, values).items()}
-    # Connecting times out first, so that it is known that nothing was sent.
-    timeout = httpx2.Timeout(None, connect=config.timeout_seconds * 0.8)
     try:
         return httpx2.Request(
             config.method,
@@ -104,7 +102,7 @@ def _request(config: HttpToolConfig, values: dict[str, Any], key: str) -> httpx2
             params=query,
             headers=headers,
             content=content,
-            extensions={"timeout": timeout.as_dict()},
+            extensions={"timeout": connect_timeout(config.timeout_seconds).as_dict()},
         )
     except httpx2.InvalidURL:
         raise Refusal("These arguments are too long for an address.") from None

@@ -1,7 +1,7 @@
 """Calling a service, and what a failed call means: for shops, helpdesks, models and tools alike."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import aclosing, suppress
 from decimal import Decimal
 from email.utils import parsedate_to_datetime
@@ -17,6 +17,7 @@ from tickets.domain.errors import OutcomeUnknown, PermanentError, RateLimited, T
 from tickets.integrations.http.transport import Transport
 
 Shape = TypeVar("Shape", bound=BaseModel)
+T = TypeVar("T")
 
 MAX_ANSWER_BYTES = 32 * 2**20
 MAX_PAGES = 1000
@@ -74,19 +75,41 @@ def page_numbers(listing: str) -> Iterator[int]:
     raise PermanentError(f"{listing} has over {MAX_PAGES:,} pages")
 
 
+def connect_timeout(seconds: float) -> httpx2.Timeout:
+    """Connecting times out before the whole call does, so that we know that nothing was sent."""
+    return httpx2.Timeout(None, connect=seconds * 0.8)
+
+
 async def request(
     client: httpx2.AsyncClient, method: str, url: str, seconds: float, **options: Any
 ) -> httpx2.Response:
     """One try within `seconds` in all. Any status is returned, and no redirect is followed."""
-    # Connecting times out first, so that it is known that nothing was sent.
-    timeout = httpx2.Timeout(None, connect=seconds * 0.8)
     try:
         async with asyncio.timeout(seconds):
-            return await client.request(method, url, timeout=timeout, **options)
+            return await client.request(method, url, timeout=connect_timeout(seconds), **options)
     except (httpx2.RequestError, TimeoutError) as error:
         if isinstance(error, AnswerTooLarge) and method == "GET":
             raise PermanentError(str(error)) from None
         raise transport_error(error) from None
+
+
+async def retry_rate_limited(
+    call: Callable[[], Awaitable[T]], waits: Sequence[float | None], longest: float
+) -> T:
+    """Wait out a short rate limit. That is safe, because a call that was limited did nothing.
+
+    `waits` has an entry for each retry: the seconds to wait if the service names none, or None
+    to give up in that case.
+    """
+    for default in waits:
+        try:
+            return await call()
+        except RateLimited as error:
+            wait = default if error.retry_after is None else error.retry_after
+            if wait is None or wait > longest:
+                raise
+            await asyncio.sleep(wait)
+    return await call()
 
 
 def parse(response: httpx2.Response, shape: type[Shape], detail: str = "") -> Shape:
@@ -94,14 +117,22 @@ def parse(response: httpx2.Response, shape: type[Shape], detail: str = "") -> Sh
     if not response.is_success:
         raise status_error(response, detail)
     try:
-        return shape.model_validate(response.json(parse_float=Decimal))
-    except ValidationError as failure:
-        error = failure.errors()[0]
-        kind = PermanentError if response.request.method == "GET" else OutcomeUnknown
-        place = ".".join(map(str, error["loc"]))
-        raise kind(f"the answer has a bad {place or 'shape'}: {error['msg']}") from None
+        body = response.json(parse_float=Decimal)
     except ValueError:
         raise OutcomeUnknown("the answer is not JSON") from None
+    return validate(body, shape, writing=response.request.method != "GET")
+
+
+def validate(body: Any, shape: type[Shape], *, writing: bool) -> Shape:
+    try:
+        return shape.model_validate(body)
+    except ValidationError as failure:
+        message = f"the answer has a bad {bad_field(failure)}: {failure.errors()[0]['msg']}"
+        raise (OutcomeUnknown if writing else PermanentError)(message) from None
+
+
+def bad_field(failure: ValidationError) -> str:
+    return ".".join(map(str, failure.errors()[0]["loc"])) or "shape"
 
 
 def status_error(response: httpx2.Response, detail: str = "") -> TransientError | PermanentError:

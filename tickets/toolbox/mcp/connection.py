@@ -19,7 +19,12 @@ from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 
 from tickets.config.tools import McpServerConfig
 from tickets.domain.errors import OutcomeUnknown, PermanentError, TransientError
-from tickets.integrations.http.client import new_client, status_error, transport_error
+from tickets.integrations.http.client import (
+    connect_timeout,
+    new_client,
+    status_error,
+    transport_error,
+)
 from tickets.toolbox.mcp import message_limit
 from tickets.toolbox.placeholders import scrubber
 
@@ -128,7 +133,7 @@ class Connection:
         if config.url:
             http = await stack.enter_async_context(new_client())
             http.headers.update({k: v.get_secret_value() for k, v in config.headers.items()})
-            http.timeout = httpx2.Timeout(None, connect=config.timeout_seconds * 0.8)
+            http.timeout = connect_timeout(config.timeout_seconds)
             http.event_hooks["response"].append(_keep_status)
             transport = streamable_http_client(
                 config.url, http_client=http, keep_open_on_network_error=True

@@ -1,15 +1,15 @@
 """Calling Shopify, where most failures arrive inside an HTTP 200."""
 
-import asyncio
 import re
+from functools import partial
 from typing import Any, TypeVar
 
 import httpx2
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
 from tickets.domain.errors import OutcomeUnknown, PermanentError, RateLimited
-from tickets.integrations.http.client import parse
+from tickets.integrations.http.client import parse, retry_rate_limited, validate
 from tickets.integrations.http.oauth import Tokens
 from tickets.integrations.http.service import Service
 from tickets.integrations.shops.base import before_writing
@@ -71,34 +71,21 @@ class Api(Service):
         self.version_served: str | None = None
 
     async def read(self, query: str, shape: type[Root], **variables: Any) -> Root | None:
+        """Short throttles are waited out: a listing that began again at each might never end."""
         with before_writing():
-            root = await self._read_with_retries(query, variables)
-        try:
-            return None if root is None else shape.model_validate(root)
-        except ValidationError as error:
-            raise PermanentError(_bad_shape(error)) from None
+            call = partial(self._query, query, variables)
+            root = await retry_rate_limited(call, waits=(None, None), longest=_SHORT_WAIT)
+        return None if root is None else validate(root, shape, writing=False)
 
     async def write(self, mutation: str, shape: type[Root], **variables: Any) -> Root:
         root = _root(await self._post(mutation, variables), writing=True)
-        try:
-            return shape.model_validate(root)
-        except ValidationError as error:
-            raise OutcomeUnknown(_bad_shape(error)) from None
+        return validate(root, shape, writing=True)
 
-    async def _read_with_retries(self, query: str, variables: dict[str, Any]) -> Any:
-        """A long listing that began again at each throttle might never end."""
-        waits = 2
-        while True:
-            response = await self._post(query, variables)
-            if 300 <= response.status_code < 400:
-                raise PermanentError("redirected: url must be the shop's myshopify.com address")
-            try:
-                return _root(response, writing=False)
-            except RateLimited as error:
-                if not waits or error.retry_after is None or error.retry_after > _SHORT_WAIT:
-                    raise
-                waits -= 1
-                await asyncio.sleep(error.retry_after)
+    async def _query(self, query: str, variables: dict[str, Any]) -> Any:
+        response = await self._post(query, variables)
+        if 300 <= response.status_code < 400:
+            raise PermanentError("redirected: url must be the shop's myshopify.com address")
+        return _root(response, writing=False)
 
     async def _post(self, query: str, variables: dict[str, Any]) -> httpx2.Response:
         body = {"query": query, "variables": variables}
@@ -137,8 +124,3 @@ def _wait(answer: _Answer) -> float | None:
         return max(0.0, short / float(bucket["restoreRate"]))
     except (KeyError, TypeError, ValueError, ZeroDivisionError):
         return None
-
-
-def _bad_shape(failure: ValidationError) -> str:
-    error = failure.errors()[0]
-    return f"the answer has a bad {'.'.join(map(str, error['loc'])) or 'shape'}: {error['msg']}"

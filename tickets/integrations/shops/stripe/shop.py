@@ -11,7 +11,7 @@ from stripe import StripeObject
 from tickets.domain.errors import OutcomeUnknown, PermanentError, Refusal, TransientError
 from tickets.domain.money import Currency, spell
 from tickets.domain.orders import Order, Unreadable
-from tickets.integrations.http.client import page_numbers
+from tickets.integrations.http.client import bad_field, page_numbers
 from tickets.integrations.shops.base import Payment, Shop, ShopRefund, before_writing
 from tickets.integrations.shops.stripe.amounts import UNCLEAR, from_units, to_units
 from tickets.integrations.shops.stripe.config import StripeConfig
@@ -237,5 +237,4 @@ def _read(answer: StripeObject, shape: type[Shape]) -> Shape:
     try:
         return shape.model_validate(answer.to_dict())
     except ValidationError as failure:
-        place = ".".join(map(str, failure.errors()[0]["loc"]))
-        raise PermanentError(f"Stripe's answer has a bad {place}") from None
+        raise PermanentError(f"Stripe's answer has a bad {bad_field(failure)}") from None

@@ -1,33 +1,22 @@
 """Refunding at a shop that has no idempotency keys: each write is sent once."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
-from typing import TypeVar
 from urllib.parse import quote
 
 import httpx2
 from pydantic import BaseModel, ValidationError
 
-from tickets.domain.errors import (
-    OutcomeUnknown,
-    PermanentError,
-    RateLimited,
-    Refusal,
-    TransientError,
-)
+from tickets.domain.errors import OutcomeUnknown, PermanentError, Refusal, TransientError
 from tickets.domain.money import exact, spell
 from tickets.domain.orders import Order, Unreadable
-from tickets.integrations.http.client import status_error
+from tickets.integrations.http.client import retry_rate_limited, status_error
 from tickets.integrations.shops.base import Payment, Shop, ShopRefund, before_writing, readable
 from tickets.integrations.shops.woocommerce.api import NO_SUCH_ORDER, PER_PAGE, Api, Rows, problem
 from tickets.integrations.shops.woocommerce.config import WooCommerceConfig
 from tickets.integrations.shops.woocommerce.finder import Finder
 from tickets.integrations.shops.woocommerce.records import Stub, WooOrder, WooRefund, reason
 
-Result = TypeVar("Result")
-
 _REFUND_PAGES = 10
-_SHORT_WAIT = 10.0
+_WAITS, _LONGEST_WAIT = (1.0, 2.0, 4.0), 10.0
 
 
 class _Gateway(BaseModel):
@@ -63,8 +52,10 @@ class WooCommerce(Shop):
             return await self._pay(order, payment)
         await self._cancel(order)
         try:
-            await _retry_rate_limited(lambda: self._confirm_cancelled(order))
-            return await _retry_rate_limited(lambda: self._pay(order, payment))
+            await retry_rate_limited(lambda: self._confirm_cancelled(order), _WAITS, _LONGEST_WAIT)
+            return await retry_rate_limited(
+                lambda: self._pay(order, payment), _WAITS, _LONGEST_WAIT
+            )
         except (TransientError, PermanentError) as error:
             # Any other error would say that nothing has happened.
             detail = f"the order is cancelled, and its refund is not confirmed: {error}"
@@ -179,19 +170,6 @@ def _paid(row: WooRefund, payment: Payment) -> ShopRefund:
     if not (row.refunded_payment and row.key == payment.key):
         raise OutcomeUnknown(f"WooCommerce has refund {row.id}, but not as ours and paid")
     return row.entry()
-
-
-async def _retry_rate_limited(call: Callable[[], Awaitable[Result]]) -> Result:
-    """Wait out a short rate limit. A call that is limited has done nothing."""
-    for default in (1.0, 2.0, 4.0):
-        try:
-            return await call()
-        except RateLimited as error:
-            wait = default if error.retry_after is None else error.retry_after
-            if wait > _SHORT_WAIT:
-                raise
-            await asyncio.sleep(wait)
-    return await call()
 
 
 def _denied(response: httpx2.Response, meaning: str) -> PermanentError:
