@@ -10,7 +10,7 @@ import httpx2
 from tickets.agent.model_check import try_model
 from tickets.cli import display
 from tickets.cli.context import configured
-from tickets.cli.display import out
+from tickets.cli.display import out, say
 from tickets.config.environment import Environment
 from tickets.config.load import Config
 from tickets.db.database import Database
@@ -36,7 +36,7 @@ def check_all(*, connect: bool) -> int:
     Router(config)
     shop = config.connect_shop(client)
     rows = (
-        [name, config.models[kind.model].label, ", ".join(use.name for use in kind.tools)]
+        [name, config.models[kind.model].label, ", ".join(kind.tool_names)]
         for name, kind in config.types.items()
     )
     out.print(display.table(["Type", "Model", "Tools"], rows, whole=2))
@@ -50,9 +50,7 @@ def check_all(*, connect: bool) -> int:
     display.model_notice(config)
     unpriced = (name for name, model in config.models.items() if not config.is_priced(model))
     _warn(config, [_UNPRICED.format(name) for name in unpriced])
-    out.print(
-        f"{config.folder}: the config and the tools are valid.", style="green", soft_wrap=True
-    )
+    say(f"{config.folder}: the config and the tools are valid.", "green")
     if not connect:
         return 0
     checks: dict[str, Check] = {
@@ -81,7 +79,7 @@ async def _try_each(
             out.print(f"{name}: ok", style="green")
             _warn(config, warnings or ())
         except Exception as error:
-            out.print(display.plain(f"{name}: {config.redact(str(error))}", "red"), soft_wrap=True)
+            say(f"{name}: {config.redact(str(error))}", "red")
             status = 1
     await tools.aclose()
     await client.aclose()
@@ -90,7 +88,7 @@ async def _try_each(
 
 def _warn(config: Config, warnings: Sequence[str]) -> None:
     for warning in warnings:
-        out.print(display.plain(f"  {config.redact(warning)}", "yellow"), soft_wrap=True)
+        say(f"  {config.redact(warning)}", "yellow")
 
 
 def _try_database(environment: Environment) -> None:

@@ -50,10 +50,7 @@ def _open_console(desk: Desk) -> None:
     with listen("127.0.0.1", 0) as listener, suppress(KeyboardInterrupt):
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         link = f"{address}/sign-in/link?token={accounts.guest_link(desk, 'demo')}"
-        out.print(
-            f"\nThe console is open until Ctrl-C. This link signs you in once:\n{link}",
-            soft_wrap=True,
-        )
+        display.say(f"\nThe console is open until Ctrl-C. This link signs you in once:\n{link}")
         serve(desk, None, listener)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
@@ -40,6 +41,14 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, whole: in
     for row in rows:
         result.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
     return result
+
+
+def progress_bar() -> Progress:
+    """On standard error, and only in a terminal."""
+    label = TextColumn("{task.description}")
+    columns = (label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    hidden, redirect = not err.is_terminal, out.is_terminal
+    return Progress(*columns, console=err, transient=True, disable=hidden, redirect_stdout=redirect)
 
 
 def model_notice(config: Config) -> None:

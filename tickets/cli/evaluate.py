@@ -9,8 +9,6 @@ from decimal import Decimal
 from pathlib import Path
 from statistics import fmean
 
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-
 from tickets.cli import display
 from tickets.cli.context import configured, quiet_desk
 from tickets.cli.display import err, out, plain
@@ -80,20 +78,8 @@ async def _play_all(config: Config, options: Options) -> tuple[list[Trial], list
                 else f"none is in {', '.join(map(str, paths))}"
             )
             raise InputError(f"No scenario can be played: {cause}.")
-        columns = (
-            TextColumn("{task.description}"),
-            BarColumn(),
-            MofNCompleteColumn(),
-            TimeElapsedColumn(),
-        )
         slots, failed = asyncio.Semaphore(options.jobs), 0
-        with Progress(
-            *columns,
-            console=err,
-            transient=True,
-            disable=not err.is_terminal,
-            redirect_stdout=out.is_terminal,
-        ) as progress:
+        with display.progress_bar() as progress:
             bar = progress.add_task("Playing", total=len(playable) * options.trials)
 
             async def one(scenario: Scenario) -> Trial:

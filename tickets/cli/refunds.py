@@ -98,5 +98,5 @@ async def _print_differences(desk: Desk, rows: Sequence[Refund], as_json: bool) 
             if as_json:
                 print(json.dumps({"order_id": order_id, "difference": text}, ensure_ascii=False))
             else:
-                out.print(display.plain(f"Order {order_id}: {text}"), soft_wrap=True)
+                display.say(f"Order {order_id}: {text}")
     return count

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from tickets.cli.context import operator_name, quiet_desk
-from tickets.cli.display import err, out, plain
+from tickets.cli.display import err, out, say
 from tickets.db.tables import Ticket
 from tickets.integrations.http.client import new_client
 from tickets.operators import after_restore
@@ -28,7 +28,7 @@ async def _ask_shop(desk: Desk, tickets: Sequence[Ticket]) -> int:
         for ticket in tickets:
             notes, read = await after_restore.ask_shop(desk, shop, ticket)
             for note in notes:
-                out.print(plain(f"Ticket {ticket.id}: {note}"), soft_wrap=True)
+                say(f"Ticket {ticket.id}: {note}")
             if not read:
                 err.print(f"Ticket {ticket.id}: the shop could not be read. Run this again.")
                 status = 1

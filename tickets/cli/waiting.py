@@ -4,9 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-
-from tickets.cli.display import err
+from tickets.cli.display import err, progress_bar
 from tickets.domain.errors import DatabaseDown
 from tickets.domain.tickets import ACTIVE, Status
 from tickets.queries import lists
@@ -26,9 +24,8 @@ _HINTS = {
 def wait_for(desk: Desk, ids: Sequence[str]) -> None:
     pending, hints, started = dict.fromkeys(ids), dict(_HINTS), time.monotonic()
     total = len(pending)
-    columns = (TextColumn("Working"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as progress:
-        bar = progress.add_task("", total=total)
+    with progress_bar() as progress:
+        bar = progress.add_task("Working", total=total)
         while pending:
             # Tickets finish roughly in order, so a poll costs the same for any length of file.
             try:
@@ -41,11 +38,8 @@ def wait_for(desk: Desk, ids: Sequence[str]) -> None:
             progress.update(bar, completed=total - len(pending))
             seen = set(statuses.values())
             unstarted = seen == {Status.QUEUED} and len(pending) == total
-            if (
-                unstarted
-                and time.monotonic() > started + _HINT_AFTER_SECONDS
-                and Status.QUEUED in hints
-            ):
+            overdue = time.monotonic() > started + _HINT_AFTER_SECONDS
+            if unstarted and overdue and Status.QUEUED in hints:
                 err.print(hints.pop(Status.QUEUED))
             if Status.RETRYING in seen and Status.RETRYING in hints:
                 err.print(hints.pop(Status.RETRYING))

@@ -99,11 +99,10 @@ def _name_mistakes(config: Config, python_tools: Iterable[str]) -> Iterator[str]
 
 def _mistakes(config: Config, tools: Toolbox) -> Iterator[str]:
     for type_name, kind in config.types.items():
-        names = [use.name for use in kind.tools]
         for index, use in enumerate(kind.tools):
             if use.name not in tools:
                 cause = f"unknown tool {use.name}. {suggest(use.name, tools)}"
-            elif use.name in names[:index]:
+            elif use.name in kind.tool_names[:index]:
                 cause = f"{use.name} is listed twice"
             elif use.approval and use.name in ALWAYS_OFFERED:
                 cause = f"{use.name} only ends the run, so it takes no approval"
