@@ -1,7 +1,7 @@
 """Access tokens by the client-credentials grant (RFC 6749, 4.4).
 
-Authlib's client is not used. It is an HTTP client of its own, so it would bypass the size limit
-and the error rules of ours, and it renews a token when it expires but not when it is revoked.
+Authlib 1.10's client is not used. It fetches a token inside the call that needs one, so a lost
+answer from the token service would look like a lost write, and it keeps a token that gets a 401.
 """
 
 import asyncio

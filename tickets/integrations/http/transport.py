@@ -1,7 +1,7 @@
 """aiohttp under httpx2's client, whose own connection pool takes three times the CPU.
 
-The adapter that comes with `openai` will not do for payments: it reports a dropped connection as
-one that was never made, and lets aiohttp send a PUT again unasked.
+Neither httpx-aiohttp 0.3 nor the adapter that comes with `openai` will do for payments: they report
+a dropped connection as one that was never made, and let aiohttp send a PUT again unasked.
 """
 
 import math

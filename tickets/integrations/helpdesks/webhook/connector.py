@@ -1,4 +1,8 @@
-"""Any other system, by Standard Webhooks in both directions."""
+"""Any other system, by Standard Webhooks in both directions.
+
+The `standardwebhooks` library would replace only the three lines of `_signature`, and its errors do
+not say which key or clock to check. The tests sign and verify with it, as an independent check.
+"""
 
 import base64
 import hmac
