@@ -7,7 +7,7 @@ from decimal import Decimal
 from sqlmodel import Session
 
 from tickets.actions import balance, record, refund_policy, send
-from tickets.config.schema import Approver
+from tickets.config.refunds import Approver
 from tickets.db.database import after_commit
 from tickets.db.tables import Approval, Refund, Ticket
 from tickets.domain.errors import Refusal

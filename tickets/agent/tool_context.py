@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from tickets.actions.propose import Request, propose
 from tickets.agent.run import Run
-from tickets.config.schema import Approver
+from tickets.config.refunds import Approver
 from tickets.domain.calls import fingerprint
 from tickets.domain.errors import Refusal
 from tickets.domain.money import exact

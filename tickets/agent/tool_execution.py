@@ -15,7 +15,7 @@ from sqlmodel import Session
 from tickets.agent.builtin_context import BuiltinContext
 from tickets.agent.run import Run
 from tickets.agent.tool_context import CallContext
-from tickets.config.schema import Approver
+from tickets.config.refunds import Approver
 from tickets.db.tables import Approval, Ticket
 from tickets.domain.calls import fingerprint
 from tickets.domain.errors import OutcomeUnknown, PermanentError, Refusal, TransientError

@@ -8,6 +8,8 @@ from pydantic import Field
 from tickets.config.fields import Count, Seconds, Section
 from tickets.domain.money import Amount, Currency
 
+Approver = Literal["operator", "customer"]
+
 
 class RefundRules(Section):
     currency: Currency = "USD"

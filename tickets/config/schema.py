@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, HttpUrl
 from tickets.config.fields import NAME_ALONE, Count, Delay, Seconds, Section
 from tickets.config.hours import Day, Spans, some_open
 from tickets.config.models import ModelConfig, Temperature
-from tickets.config.refunds import RefundRules
+from tickets.config.refunds import Approver, RefundRules
 from tickets.config.routing import RoutingConfig
 from tickets.config.tools import HttpToolConfig, McpServerConfig
 from tickets.config.urgent_topics import URGENT_TOPICS
@@ -18,7 +18,6 @@ from tickets.integrations.registry import AnyHelpdesk, AnyShop
 from tickets.integrations.shops.file.config import FileShopConfig
 from tickets.integrations.shops.stripe.config import StripeConfig
 
-Approver = Literal["operator", "customer"]
 HelpdeskName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,50}$")]
 
 

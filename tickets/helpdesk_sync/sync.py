@@ -8,7 +8,7 @@ that only one sync of a conversation runs at a time.
 import asyncio
 import traceback
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager
 from datetime import datetime
 from typing import TypeVar, cast
 
@@ -41,7 +41,7 @@ from tickets.integrations.helpdesks.base import (
 from tickets.privacy import erase
 from tickets.state import alerts, lifecycle
 from tickets.state.desk import Desk
-from tickets.state.lease import LeaseLost
+from tickets.state.lease import LeaseLost, renewing
 from tickets.state.outbox import Kind
 
 T = TypeVar("T")
@@ -94,41 +94,40 @@ class Sync:
         return self._leased.model_dump(include={"ticket_id", "helpdesk", "external_id"})
 
     async def run(self) -> None:
-        heartbeat = asyncio.create_task(self._renew())
         try:
-            try:
-                await self._read_and_send()
-                failure = None
-            except (TransientError, PermanentError) as error:
-                failure = error
-            except (LeaseLost, DatabaseDown):
-                raise
-            except Exception as error:
-                frames = traceback.format_tb(error.__traceback__)
-                log.error("visit_failed", **self._ids, error=type(error).__name__, at=frames)
-                failure = TransientError(f"deskhand failed with {type(error).__name__}")
-            await self._write(self._finish, failure)
+            async with self._renewing():
+                await self._write(self._finish, await self._attempt())
         except (LeaseLost, DatabaseDown) as error:
             log.warning("visit_dropped", **self._ids, cause=type(error).__name__)
-        finally:
-            heartbeat.cancel()
 
     async def refresh(self) -> None:
         """Read and apply, but send nothing. Raises the error that kept it from reading."""
-        heartbeat = asyncio.create_task(self._renew())
         try:
-            helpdesk = self._connected()
-            if helpdesk.traits.poll_seconds and not helpdesk.traits.readable:
-                await inbound.poll_ahead(self._desk, self._leased, helpdesk)
-            _, was_read = await self._read(helpdesk)
+            async with self._renewing():
+                helpdesk = self._connected()
+                if helpdesk.traits.poll_seconds and not helpdesk.traits.readable:
+                    await inbound.poll_ahead(self._desk, self._leased, helpdesk)
+                _, was_read = await self._read(helpdesk)
             if helpdesk.traits.readable and not was_read:
                 raise TransientError("it does not let the conversation be read just now")
         except RateLimited as limit:
             await self._desk.db.transact(inbound.pause, self._leased.helpdesk, limit)
             raise
         finally:
-            heartbeat.cancel()
             await self._write(_release)
+
+    async def _attempt(self) -> Failure | None:
+        try:
+            await self._read_and_send()
+        except (TransientError, PermanentError) as error:
+            return error
+        except (LeaseLost, DatabaseDown):
+            raise
+        except Exception as error:
+            frames = traceback.format_tb(error.__traceback__)
+            log.error("visit_failed", **self._ids, error=type(error).__name__, at=frames)
+            return TransientError(f"deskhand failed with {type(error).__name__}")
+        return None
 
     def _connected(self) -> Helpdesk:
         if self._helpdesk is None:
@@ -275,12 +274,8 @@ class Sync:
         if not (conversation.lease == self._leased.lease and _is_leased(conversation)):
             raise LeaseLost
 
-    async def _renew(self) -> None:
-        with suppress(LeaseLost):
-            while True:
-                await asyncio.sleep(self._desk.settings.worker.lease_seconds / 4)
-                with suppress(DatabaseDown):
-                    await self._write(lambda *_: None)
+    def _renewing(self) -> AbstractAsyncContextManager[None]:
+        return renewing(self._desk, lambda: self._write(lambda *_: None))
 
 
 async def _send(helpdesk: Helpdesk, row: Outgoing, to: Address, post: Post) -> Done:
