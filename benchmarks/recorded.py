@@ -25,9 +25,9 @@ from benchmarks.recorded_play import (
     Call,
     Played,
     Recording,
-    open_stage,
     play,
     read_recording,
+    recorded_sandboxes,
 )
 from tickets.domain.orders import Order
 from tickets.language.action_claims import find_action_claim
@@ -85,9 +85,9 @@ async def measure(path: Path) -> list[Result]:
     orders = {row["id"]: row for row in _rows(path.with_name("orders.jsonl"))}
     stock = [Order.model_validate(row) for row in orders.values()]
     results = []
-    async with open_stage() as stage:
+    async with recorded_sandboxes() as sandboxes:
         for recording in map(read_recording, _rows(path)):
-            played, calls = await play(stage, recording, stock), recording.calls
+            played, calls = await play(sandboxes, recording, stock), recording.calls
             right, asked = priced(recording.expected, orders), priced(calls, orders)
             made = priced((call for call in calls if not call.failed), orders)
             results.append(Result(played, right, asked, made))

@@ -19,7 +19,7 @@ from tickets.config.schema import TicketType, ToolUse
 from tickets.domain.errors import Refusal
 from tickets.domain.orders import Order
 from tickets.domain.tickets import Customer, NewTicket, Reason, Status
-from tickets.evaluation.scenarios.sandbox import Sandbox, Workshop, open_workshop
+from tickets.evaluation.scenarios.sandbox import Sandbox, Sandboxes, open_sandboxes
 from tickets.integrations.llm.base import WholeModel
 from tickets.integrations.llm.output import Item, as_response
 from tickets.integrations.shops.base import Payment
@@ -180,7 +180,7 @@ class Played:
 
 
 @asynccontextmanager
-async def open_stage() -> AsyncIterator[Workshop]:
+async def recorded_sandboxes() -> AsyncIterator[Sandboxes]:
     """The shipped refund type alone, on default settings whatever the environment says."""
     with TemporaryDirectory(prefix="deskhand-recorded-") as folder:
         (empty := Path(folder, "config")).mkdir()
@@ -191,25 +191,27 @@ async def open_stage() -> AsyncIterator[Workshop]:
         changes = {"models": {"default": model}, "refunds": POLICY, "routing": routing}
         settings = config.settings.model_copy(update=changes)
         kind = TicketType(instructions=config.types[_TYPE].instructions)
-        async with open_workshop(replace(config, settings=settings, types={_TYPE: kind})) as stage:
-            yield stage
+        async with open_sandboxes(
+            replace(config, settings=settings, types={_TYPE: kind})
+        ) as sandboxes:
+            yield sandboxes
 
 
-def _offering(stage: Workshop, stand_ins: Sequence[str]) -> Workshop:
-    desk = stage.services.desk
+def _offering(sandboxes: Sandboxes, stand_ins: Sequence[str]) -> Sandboxes:
+    desk = sandboxes.services.desk
     names = [name for name in (*_OURS.values(), *stand_ins) if name != "escalate"]
     tools = tuple(ToolUse(name=name) for name in names)
     kind = desk.config.types[_TYPE].model_copy(update={"tools": tools})
     desk = replace(desk, config=replace(desk.config, types={_TYPE: kind}))
-    return Workshop(replace(stage.services, desk=desk))
+    return Sandboxes(replace(sandboxes.services, desk=desk))
 
 
-async def play(stage: Workshop, recording: Recording, orders: Sequence[Order]) -> Played:
+async def play(sandboxes: Sandboxes, recording: Recording, orders: Sequence[Order]) -> Played:
     """An escalation ends it: nobody hands the ticket back, so what came later is not paid."""
     player, played = _Player(), Played(recording, unplayed=len(recording.turns))
     stand_ins = {c.name: player.stand_in(c) for c in recording.calls if c.name not in _OURS}
-    stage = _offering(stage, list(stand_ins))
-    with stage.sandbox(MemoryShop(orders), models={"default": player}) as box:
+    sandboxes = _offering(sandboxes, list(stand_ins))
+    with sandboxes.sandbox(MemoryShop(orders), models={"default": player}) as box:
         # The sandbox's own stand-ins have one fixed result, and never refuse.
         box.services.tools = Toolbox({**box.services.tools, **stand_ins})
         seen = 0

@@ -13,7 +13,7 @@ from tickets.db.tables import Connection, Conversation, Outgoing, Ticket
 from tickets.domain.clock import after
 from tickets.helpdesk_sync import inbound
 from tickets.web.app import create_app
-from tickets.worker.sweeper import visit_conversations
+from tickets.worker.sweeper import sync_conversations
 
 REMOTES = {
     "zendesk": lambda request: FakeZendesk(),
@@ -56,19 +56,19 @@ class Joined:
             session.exec(update(Connection).values(poll_at=after(-1)))
         self.rig.loop.run(inbound.poll(desk, "main", helpdesk))
 
-    def visit(self):
-        self.rig.loop.run(visit_conversations(self.rig.services))
+    def sync(self):
+        self.rig.loop.run(sync_conversations(self.rig.services))
 
     def hear(self):
         self.deliver()
-        self.visit()
+        self.sync()
 
     def settle(self, *turns):
         """Hear the news, let the agent work, send what it wrote, and hear the echoes."""
         self.rig.script(*turns)
         self.hear()
         self.rig.work()
-        self.visit()
+        self.sync()
         self.hear()
         self.rig.work()
 
@@ -85,7 +85,7 @@ class Joined:
                 session.exec(update(Connection).values(paused_until=past))
                 for table in (Outgoing, Conversation):
                     session.exec(update(table).where(col(table.due_at) > past).values(due_at=past))
-            self.visit()
+            self.sync()
 
     @property
     def tickets(self):
@@ -109,7 +109,7 @@ class Joined:
         return self.remote.state(conversation) == "solved"
 
     def _queue(self):
-        return self.rig.select(select(Ticket.id).where(col(Ticket.place).is_not(None)))
+        return self.rig.select(select(Ticket.id).where(col(Ticket.queue_key).is_not(None)))
 
     def said(self, conversation):
         """The first line of each reply, which leaves the signature out."""

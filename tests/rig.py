@@ -25,7 +25,7 @@ from tickets.queries import lists
 from tickets.services import open_services
 from tickets.state import timers
 from tickets.state.desk import open_desk
-from tickets.worker.sweeper import expire_approvals, tend_refunds
+from tickets.worker.sweeper import expire_approvals, settle_refunds
 
 MEI = "mei@example.com"
 TOOLS = ["query_order", "list_orders", "refund_order", "cancel_order"]
@@ -214,9 +214,9 @@ class Rig:
     def sweep(self):
         self.skip_ahead()
         self.loop.run(expire_approvals(self.services))
-        self.loop.run(self.desk.db.transact(timers.ring_timers, self.desk))
+        self.loop.run(self.desk.db.transact(timers.fire_timers, self.desk))
         self.loop.run(self.desk.db.transact(timers.wake_follow_ups, self.desk))
-        self.loop.run(tend_refunds(self.services))
+        self.loop.run(settle_refunds(self.services))
 
     def ticket(self, ticket_id):
         return lists.ticket(self.desk, ticket_id)

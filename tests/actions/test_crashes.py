@@ -19,7 +19,7 @@ from tickets.resilience.breaker import Breakers
 from tickets.services import open_services
 from tickets.state import lease, timers
 from tickets.worker.broker import Waker, celery_app
-from tickets.worker.sweeper import tend_refunds
+from tickets.worker.sweeper import settle_refunds
 
 
 class Crash:
@@ -160,7 +160,7 @@ def test_a_returned_order_is_paid_and_told_once(rig):
     for crash, ticket_id, paid in each_crash(rig, REFUND):
         crash.work(ticket_id)
         ledger_actions.receive_return(rig.desk, rig.ticket(ticket_id).refunds[0].id, by="ana")
-        crash.during(lambda: rig.loop.run(tend_refunds(rig.services)))
+        crash.during(lambda: rig.loop.run(settle_refunds(rig.services)))
         rig.sweep()
         ticket = rig.ticket(ticket_id)
         assert (ledger(ticket), len(paid), len(replies(ticket))) == ([("100.00", "paid")], 1, 2)

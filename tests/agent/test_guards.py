@@ -89,7 +89,7 @@ def test_a_bad_turn_reaches_neither_the_customer_nor_the_history(rig, bad, api):
     assert rig.steps(ticket, "model")[0].data["fault"] in json.dumps(rig.asked[-1])
 
 
-def test_a_refusal_meant_for_the_model_is_not_passed_on(rig):
+def test_a_refusal_meant_for_the_model_is_not_handover_text(rig):
     zero = call("refund_order", order_id="A1001", reason="x", amount=0)
     ticket = rig.run(zero, "For all that is left, please call again with no amount.", "Sorry.")
     assert replies(ticket)[0].startswith("Sorry.")

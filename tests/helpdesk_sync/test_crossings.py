@@ -59,7 +59,7 @@ def test_a_yes_counts_only_after_its_question(joined, when):
     joined.hear()
     joined.rig.resume(joined.ticket, REFUND)
     if when != "before_it_is_sent":
-        joined.visit()
+        joined.sync()
     if when == "late":
         change(joined, Outgoing, sent_at=after(5))
     joined.remote.customer_writes("Yes please", conversation)
@@ -104,7 +104,7 @@ def test_a_late_answer_undoes_nothing_that_followed_it(joined, then, status):
     remote, conversation = joined.remote, joined.start(ESCALATE)
     remote.staff_replies(conversation, "Which one?")
     late = remote.webhooks()
-    joined.visit()
+    joined.sync()
     if then == "solve":
         remote.staff_solves(conversation)
     else:

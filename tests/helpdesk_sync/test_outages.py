@@ -20,7 +20,7 @@ from tickets.domain.clock import after
 from tickets.helpdesk_sync import sync
 from tickets.operators import ticket_actions
 from tickets.state import timers
-from tickets.worker.sweeper import visit_conversations
+from tickets.worker.sweeper import sync_conversations
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_workers_that_race_answer_each_conversation_once(zendesk):
     zendesk.deliver(zendesk.remote.webhooks() * 2)
 
     async def race():
-        await asyncio.gather(*(visit_conversations(rig.services) for _ in range(3)))
+        await asyncio.gather(*(sync_conversations(rig.services) for _ in range(3)))
 
     rig.loop.run(race())
     rig.script(*["Hello."] * 10)
@@ -56,10 +56,10 @@ def test_a_crash_after_sending_does_not_send_again(zendesk, monkeypatch):
     zendesk.rig.resume(zendesk.ticket, "Hello.")
     with monkeypatch.context() as patch:
         patch.setattr(sync, "_sent", lambda *_: (_ for _ in ()).throw(sync.LeaseLost))
-        zendesk.visit()
+        zendesk.sync()
     assert zendesk.ticket.messages[-1].delivery == "pending"
     expire_leases(zendesk.rig)
-    zendesk.visit()
+    zendesk.sync()
     assert (zendesk.said(conversation), zendesk.remote.state(conversation)) == (
         ["Hello."],
         "solved",
@@ -135,9 +135,9 @@ def test_the_echo_of_our_solve_does_not_swallow_a_message_that_crossed_it(joined
     joined.rig.resume(joined.ticket, "On its way.")
     joined.remote.customer_writes("And the other one?", conversation)
     crossing = joined.remote.webhooks()
-    joined.visit()
+    joined.sync()
     joined.deliver(crossing)
-    joined.visit()
+    joined.sync()
     joined.settle("That one too.")
     assert joined.said(conversation) == ["On its way.", "That one too."]
 
@@ -163,7 +163,7 @@ def test_silence_closes_a_persons_ticket_here_but_not_there(joined):
     joined.settle()
     with joined.rig.desk.db.write() as session:
         session.exec(update(Ticket).values(timer_at=after(-1)))
-        timers.ring_timers(session, joined.rig.desk)
+        timers.fire_timers(session, joined.rig.desk)
     joined.settle()
     assert (joined.ticket.status, joined.remote.state(conversation)) == ("resolved", "open")
 
@@ -182,7 +182,7 @@ def test_odd_events_are_ignored_refused_by_name_or_cut_to_size(joined):
     assert joined.post(signed("m1", "{")).status_code == 422
     customer = {"email": "not an address", "verified": True}
     post("message.created", conversation_id=7, body="a\0 " * 400_000, customer=customer, type="x")
-    joined.visit()
+    joined.sync()
     [message] = joined.ticket.messages
     assert (len(message.body), len(message.original)) == (50_000, 500_000)
     assert (joined.ticket.customer.email, joined.ticket.customer.verified) == (None, False)

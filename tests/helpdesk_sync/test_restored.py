@@ -16,7 +16,7 @@ def test_what_was_answered_after_the_backup_is_not_answered_again(joined):
     rig.script("It has shipped.")
     rig.work()
     restore = rig.back_up()  # With that reply still in the outbox.
-    joined.visit()
+    joined.sync()
     second = remote.customer_writes("One of my orders is late.")
     repeated = remote.webhooks()
     joined.deliver(repeated)

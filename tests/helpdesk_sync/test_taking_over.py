@@ -81,9 +81,9 @@ def test_a_message_that_crossed_our_hand_over_hands_nothing_back(joined):
     joined.rig.resume(joined.ticket, ESCALATE)
     joined.remote.customer_writes("It smokes too.", conversation)
     crossing = joined.remote.webhooks()
-    joined.visit()
+    joined.sync()
     joined.deliver(crossing)
-    joined.visit()
+    joined.sync()
     joined.settle()
     assert outcome(joined.ticket) == "agent_request"
 
@@ -93,7 +93,7 @@ def test_our_own_pending_hands_nothing_back(joined):
     remote, conversation = joined.remote, joined.start(ESCALATE)
     ticket_actions.release(joined.rig.desk, joined.ticket.id, by="ana")
     joined.rig.resume(joined.ticket, ASK)
-    joined.visit()
+    joined.sync()
     remote.staff_replies(conversation, "I will do this myself.")
     remote.customer_writes("Refund A1001.", conversation)
     joined.settle()

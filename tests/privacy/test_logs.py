@@ -35,7 +35,7 @@ def test_no_path_logs_her_words_and_every_step_names_its_ticket_and_run(system, 
     configure_logs(logging.INFO)
     live_a_life(system)
     system.deliver([webhook("zqx-9", "zqx from staff", "zqx@theirs", author="staff")])
-    system.visit()
+    system.sync()
     events = logged()
     lines = [
         str(event | {"tool": ""}).lower() for event in events

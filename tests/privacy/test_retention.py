@@ -70,7 +70,7 @@ def test_sweepers_that_race_erase_each_ticket_once(each_rig):
 
     async def race():
         sweepers = asyncio.gather(
-            *(sweep_forever(rig.services, lambda: 0, relay=False) for _ in range(2))
+            *(sweep_forever(rig.services, lambda: 0, sync_helpdesks=False) for _ in range(2))
         )
         async with asyncio.timeout(60):
             while len(erased(rig)) < len(tickets):  # noqa: ASYNC110

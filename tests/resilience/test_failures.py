@@ -160,7 +160,7 @@ def test_a_workers_sweeper_hears_of_a_breaker_that_another_opened(each_rig):
         assert rig.run(DOWN, DOWN, DOWN).status == "retrying"
 
     async def sweep_until_held_back():
-        sweeper = asyncio.create_task(sweep_forever(rig.services, lambda: 0, relay=False))
+        sweeper = asyncio.create_task(sweep_forever(rig.services, lambda: 0, sync_helpdesks=False))
         try:
             for _ in range(3000):
                 async with rig.services.breakers.guard("model:default"):
@@ -178,7 +178,7 @@ def test_one_workers_successes_outweigh_anothers_failures(rig, reported, alerts)
     for _ in range(3):
         rig.run("Hello.")
     if reported:
-        rig.loop.run(rig.services.breakers.keep_up())
+        rig.loop.run(rig.services.breakers.sync())
     with as_another_worker(rig):
         rig.run(DOWN, DOWN, DOWN, *["Hello."] * reported)
     assert len(rig.alerts()) == alerts

@@ -210,7 +210,7 @@ def test_an_urgent_ticket_is_still_urgent_after_a_hand_back_and_until_it_is_reso
     urgent = rig.run(body="Refund A1001, or I will file a chargeback.")
     ticket_actions.release(rig.desk, urgent.id, by="ana")
     urgent = rig.resume(urgent, refund())
-    assert rig.select(select(Ticket.id).order_by(Ticket.place)) == [urgent.id, ordinary.id]
+    assert rig.select(select(Ticket.id).order_by(Ticket.queue_key)) == [urgent.id, ordinary.id]
     assert (urgent.urgent, approve(rig, urgent, "Sorry.").urgent) == (True, False)
 
 

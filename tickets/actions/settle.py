@@ -33,7 +33,7 @@ def due(session: Session, limit: int) -> Sequence[str]:
     return session.exec(_DUE, params={"now": now(), "limit": limit}).all()
 
 
-async def tend(services: Services, refund_id: str) -> None:
+async def follow(services: Services, refund_id: str) -> None:
     """Take one row a step further. Any failure leaves it for its next `check_at`."""
     desk = services.desk
     with suppress(NotFound):

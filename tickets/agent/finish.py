@@ -101,10 +101,10 @@ def _answer(session: Session, desk: Desk, ticket: Ticket, answer: Answer) -> Non
     else:
         parts = [answer.text]
         if open_requests.set_aside(ticket):
-            parts.append(messaging.passed_on(desk.config, ticket, "under_review"))
+            parts.append(messaging.handover_text(desk.config, ticket, "under_review"))
             ticket.unpaid = False
         messaging.say(session, desk.config, ticket, "\n\n".join(parts))
-        drafts.rest(session, desk, ticket, waits=answer.waits)
+        drafts.after_answer(session, desk, ticket, waits=answer.waits)
 
 
 def _later(session: Session, desk: Desk, ticket: Ticket, stop: Later) -> None:
@@ -175,14 +175,14 @@ def _ask_no_more(
     journal.record(session, ticket, Entry(kind="superseded", name="open_request"))
     escalation.end_run(session, ticket, "deskhand")
     open_requests.put_back(session, desk, ticket)
-    text = messaging.passed_on(desk.config, ticket, "under_review")
+    text = messaging.handover_text(desk.config, ticket, "under_review")
     messaging.say(session, desk.config, ticket, text)
 
 
 def _wording(config: Config, ticket: Ticket, approval: Approval) -> str:
     arguments, language = approval.arguments, ticket.language
     if approval.approver == "operator":
-        return messaging.passed_on(config, ticket, "under_review")
+        return messaging.handover_text(config, ticket, "under_review")
     if approval.amount is None:
         given = ", ".join(f"{k}: {value}" for k, value in arguments.items() if value is not None)
         action = approval.tool.replace("_", " ") + (f" ({given})" if given else "")

@@ -139,7 +139,7 @@ class JournalledModel(WholeModel):
             nonlocal latency
             queued = time.monotonic()
             async with run.services.slots.held(name):
-                run.caller.excuse((start := time.monotonic()) - queued)
+                run.caller.extend((start := time.monotonic()) - queued)
                 async with run.caller.in_time():
                     answer = await model_call.ask_once(run.services, name, prompt, request)
                 latency = milliseconds_since(start)

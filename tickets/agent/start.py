@@ -41,11 +41,15 @@ class _Opening:
 
     @property
     def unread(self) -> list[Message]:
-        return [m for m in self.messages if m.author == "customer" and m.id > self.ticket.screened]
+        return [
+            m
+            for m in self.messages
+            if m.author == "customer" and m.id > self.ticket.screened_message_id
+        ]
 
     @property
     def text(self) -> str:
-        subject = [] if self.ticket.screened else [self.ticket.subject or ""]
+        subject = [] if self.ticket.screened_message_id else [self.ticket.subject or ""]
         return "\n".join((*subject, *(message.body for message in self.unread)))
 
 
@@ -113,7 +117,7 @@ async def _open(services: Services, lease: Lease, found: _Opening) -> Briefing:
     def store(session: Session, current: Ticket) -> Briefing | None:
         if not _store_route(session, current, found, chosen):
             return None
-        current.run_id, current.run_heard = new_id(), current.heard
+        current.run_id, current.run_message_id = new_id(), current.last_message_id
         briefing = brief(session, services, current, name, past, look_ups)
         journal.record(session, current, briefing)
         return briefing
@@ -128,9 +132,11 @@ def _store_route(session: Session, current: Ticket, found: _Opening, chosen: Rou
     retyped = current.type != found.ticket.type
     if chosen and not retyped:
         route.record(session, current, chosen)
-    if retyped or current.heard != found.ticket.heard:
+    if retyped or current.last_message_id != found.ticket.last_message_id:
         return False
-    current.screened = max((current.screened, *(message.id for message in found.unread)))
+    current.screened_message_id = max(
+        (current.screened_message_id, *(message.id for message in found.unread))
+    )
     return True
 
 
@@ -139,7 +145,7 @@ def _screen(config: Config, opening: _Opening) -> Escalate | None:
         return Escalate(Reason.URGENT, f"The customer raised an urgent topic: {topic}.")
     if wants_person(opening.text):
         return Escalate(Reason.CUSTOMER_REQUEST, "The customer asked for a person.")
-    titled = opening.ticket.subject and not opening.ticket.screened
+    titled = opening.ticket.subject and not opening.ticket.screened_message_id
     if any(not m.body and (m.attachments or not titled) for m in opening.unread):
         return Escalate(Reason.NO_TEXT, "A message has no text, and the agent cannot open files.")
     return None
@@ -152,7 +158,7 @@ async def _choose(services: Services, opening: _Opening, *, may_ask: bool) -> Ro
         # A follow-up or an open request needs the tools of the type that began it.
         if not unread or ticket.follow_note is not None or open_requests.set_aside(ticket):
             return None
-        if not ticket.screened and len(unread) == 1:
+        if not ticket.screened_message_id and len(unread) == 1:
             return Route(name=ticket.type, source="given", message=unread[0].id)
     await route.learn(services, opening.corrected_at)
     read = unread or [message for message in opening.messages if message.author == "customer"][:1]

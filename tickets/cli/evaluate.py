@@ -20,7 +20,7 @@ from tickets.domain.money import spell_cost
 from tickets.evaluation.scenarios import scores
 from tickets.evaluation.scenarios.from_ticket import as_scenario
 from tickets.evaluation.scenarios.run import Trial, can_play, play
-from tickets.evaluation.scenarios.sandbox import open_workshop
+from tickets.evaluation.scenarios.sandbox import open_sandboxes
 from tickets.evaluation.scenarios.schema import Scenario, load_scenarios
 from tickets.queries import lists
 
@@ -68,8 +68,8 @@ def save_scenario(ticket_id: str) -> None:
 async def _play_all(config: Config, options: Options) -> tuple[list[Trial], list[Scenario]]:
     own = config.folder / "scenarios"
     paths = options.paths or [own if own.is_dir() else BUNDLED_CONFIG / "scenarios"]
-    async with open_workshop(config) as workshop:
-        chosen = _chosen(load_scenarios(paths, config, list(workshop.services.tools)), options)
+    async with open_sandboxes(config) as sandboxes:
+        chosen = _chosen(load_scenarios(paths, config, list(sandboxes.services.tools)), options)
         playable = [each for each in chosen if can_play(each, config, options.customer_model)]
         if not playable:
             cause = (
@@ -85,7 +85,7 @@ async def _play_all(config: Config, options: Options) -> tuple[list[Trial], list
             async def one(scenario: Scenario) -> Trial:
                 nonlocal failed
                 async with slots:
-                    trial = await play(workshop, scenario, options.customer_model)
+                    trial = await play(sandboxes, scenario, options.customer_model)
                 failed += bool(trial.failures)
                 progress.update(bar, advance=1, description=f"Playing, {failed} failed")
                 if options.as_json:

@@ -7,14 +7,14 @@ from typing import Any
 from tickets.cli import display
 from tickets.cli.display import out, say, some
 from tickets.domain.money import exact, spell
-from tickets.evaluation.replay.policy_backtest import Change, Repricing, Total, moves
-from tickets.evaluation.replay.policy_verdict import Fate, Ruling
+from tickets.evaluation.replay.policy_backtest import Backtest, Change, Total, moves
+from tickets.evaluation.replay.policy_verdict import Disposition, Ruling
 
 _CHANGES_SHOWN = 30
 _OPERATORS = {"void": "withdrawn", "pending": "still waiting"}
 
 
-def repricing_json(result: Repricing, since: datetime) -> dict[str, Any]:
+def backtest_json(result: Backtest, since: datetime) -> dict[str, Any]:
     def totals(found: Mapping[Any, Total]) -> dict[str, dict[str, Any]]:
         nested: dict[str, dict[str, Any]] = {}
         for (currency, name), total in sorted(found.items()):
@@ -23,7 +23,7 @@ def repricing_json(result: Repricing, since: datetime) -> dict[str, Any]:
         return nested
 
     def ruling(found: Ruling) -> dict[str, Any]:
-        return {"fate": found.fate, "amount": found.amount, "reasons": found.reasons}
+        return {"fate": found.disposition, "amount": found.amount, "reasons": found.reasons}
 
     return {
         "since": since.isoformat(),
@@ -46,19 +46,23 @@ def repricing_json(result: Repricing, since: datetime) -> dict[str, Any]:
     }
 
 
-def print_repricing(result: Repricing, since: datetime) -> None:
+def print_backtest(result: Backtest, since: datetime) -> None:
     say(f"{some(result.proposals, 'refund proposal')} since {since:%Y-%m-%d %H:%M %Z}.", "bold")
     if result.unrecorded:
         say(f"Left out: {result.unrecorded:,} erased, or stored without their facts.", "yellow")
     if not result.proposals:
         return
-    keys = sorted({*result.before, *result.after}, key=lambda k: (k[0], list(Fate).index(k[1])))
+    keys = sorted(
+        {*result.before, *result.after}, key=lambda k: (k[0], list(Disposition).index(k[1]))
+    )
     rows = []
-    for currency, fate in keys:
-        was, new = (side.get((currency, fate), Total()) for side in (result.before, result.after))
+    for currency, disposition in keys:
+        was, new = (
+            side.get((currency, disposition), Total()) for side in (result.before, result.after)
+        )
         change = exact(new.amount - was.amount, currency)
         cells = (f"{total.count:,} for {spell(total.amount, currency)}" for total in (was, new))
-        rows.append([fate.words, *cells, f"{change:+} {currency}" if change else ""])
+        rows.append([disposition.words, *cells, f"{change:+} {currency}" if change else ""])
     out.print(display.table(["Outcome", "Recorded", "New", "Change"], rows, whole=1))
     if answers := [
         f"{total.count:,} {_OPERATORS.get(status, status)} ({spell(total.amount, currency)})"
@@ -79,7 +83,7 @@ def print_repricing(result: Repricing, since: datetime) -> None:
 
 def _print_changes(changes: Sequence[Change]) -> None:
     for change in changes[:_CHANGES_SHOWN]:
-        was, answer = change.before.fate.words, change.operator
+        was, answer = change.before.disposition.words, change.operator
         was += f", then {_OPERATORS.get(answer, answer)}" if answer else ""
         line = f"{change.ticket_id}  order {change.order_id}  was {was}"
         say(line, "red" if change.overrules else "")

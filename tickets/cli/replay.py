@@ -16,7 +16,7 @@ from sqlmodel import Session
 
 from tickets.cli import display
 from tickets.cli.display import out, plain, say, some
-from tickets.cli.policy_backtest import print_repricing, repricing_json
+from tickets.cli.policy_backtest import backtest_json, print_backtest
 from tickets.cli.since import moment
 from tickets.config.environment import Environment
 from tickets.config.load import Config, load_config
@@ -25,7 +25,7 @@ from tickets.db.migrate import migrate
 from tickets.domain.errors import DatabaseDown, InputError
 from tickets.evaluation.replay.diff import Difference
 from tickets.evaluation.replay.export_requests import export
-from tickets.evaluation.replay.policy_backtest import reprice
+from tickets.evaluation.replay.policy_backtest import run_backtest
 from tickets.evaluation.replay.recording import Recording, read_recording
 from tickets.evaluation.replay.run import RunReport
 from tickets.evaluation.replay.ticket import replay
@@ -58,7 +58,7 @@ def run_replay(
     config = _load(config_path)
     configure_logs(logging.ERROR)
     if since is not None:
-        return _reprice(config, moment(since, config), as_json)
+        return _run_backtest(config, moment(since, config), as_json)
     with _reading() as session:
         recording = read_recording(session, str(ticket))
     if folder:
@@ -183,12 +183,12 @@ def _export(recording: Recording, config: Config, folder: Path, as_json: bool) -
     return int(any(each.fidelity != "exact" for each in requests))
 
 
-def _reprice(config: Config, since: datetime, as_json: bool) -> int:
+def _run_backtest(config: Config, since: datetime, as_json: bool) -> int:
     tools = load_tools(config, new_client())
     with _reading() as session:
-        result = reprice(session, config, tools, since)
+        result = run_backtest(session, config, tools, since)
     if as_json:
-        _print_json(repricing_json(result, since))
+        _print_json(backtest_json(result, since))
     else:
-        print_repricing(result, since.astimezone(config.settings.timezone))
+        print_backtest(result, since.astimezone(config.settings.timezone))
     return int(bool(result.changes))

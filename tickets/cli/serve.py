@@ -12,14 +12,17 @@ from tickets.cli.context import configured
 from tickets.cli.display import err
 from tickets.domain.errors import InputError
 from tickets.state.desk import Desk
-from tickets.worker.gc_and_loop import settle
+from tickets.worker.gc_and_loop import freeze_heap
 from tickets.worker.start import running_desk, worker_app
 
 
 def serve_api(host: str, port: int) -> None:
     environment, config = configured(logging.INFO)
     key = environment.api_key.get_secret_value() if environment.api_key else None
-    with running_desk(environment, config, relay=True) as desk, listen(host, port) as listener:
+    with (
+        running_desk(environment, config, sync_helpdesks=True) as desk,
+        listen(host, port) as listener,
+    ):
         display.model_notice(config)
         err.print(f"Serving on http://{host}:{listener.getsockname()[1]}")
         serve(desk, key, listener)
@@ -33,7 +36,7 @@ def serve(desk: Desk, api_key: str | None, listener: socket.socket) -> None:
     server = uvicorn.Config(
         create_app(desk, api_key), log_config=None, timeout_graceful_shutdown=10
     )
-    settle()
+    freeze_heap()
     uvicorn.Server(server).run([listener])
 
 

@@ -29,6 +29,11 @@ def _text(default: Any = ...) -> Any:
     return Field(default=default, sa_type=Text)
 
 
+def _stored_as(column: str, **options: Any) -> Any:
+    """For an attribute that has a clearer name than its released column."""
+    return Field(sa_column_kwargs={"name": column}, **options)
+
+
 def _rows(order_by: str, cascade: str = "all, delete-orphan", **options: Any) -> Any:
     return Relationship(
         sa_relationship_kwargs={"order_by": order_by, "cascade": cascade}, **options
@@ -75,9 +80,9 @@ class Ticket(SQLModel, table=True):
 
     # Ids of customer messages: the newest that calls for an answer, the newest that the open run
     # knows of, and the newest that has been screened and routed.
-    heard: int = Field(default=0, sa_type=BigInteger)
-    run_heard: int = Field(default=0, sa_type=BigInteger)
-    screened: int = Field(default=0, sa_type=BigInteger)
+    last_message_id: int = _stored_as("heard", default=0, sa_type=BigInteger)
+    run_message_id: int = _stored_as("run_heard", default=0, sa_type=BigInteger)
+    screened_message_id: int = _stored_as("screened", default=0, sa_type=BigInteger)
     run_id: str | None = None
     # A refund was proposed and not paid, and the customer has yet to be told.
     unpaid: bool = False
@@ -94,10 +99,10 @@ class Ticket(SQLModel, table=True):
     tokens: int = Field(default=0, sa_type=BigInteger)
     cost: Decimal = Field(default=Decimal(0), sa_type=Money(9))
 
-    # Set while it needs a person. `place` sorts the operators' queue.
+    # Set while it needs a person. `queue_key` sorts the operators' queue.
     waits_for: str | None = None
     deadline: datetime | None = None
-    place: str | None = Field(default=None, index=True)
+    queue_key: str | None = _stored_as("place", default=None, index=True)
     # When it becomes overdue or, with no deadline, when it closes for silence.
     timer_at: datetime | None = Field(default=None, index=True)
     alerted_for: str | None = None
@@ -110,7 +115,7 @@ class Ticket(SQLModel, table=True):
     first_reply_at: datetime | None = None
     resolved_at: datetime | None = None
     reopened: bool = False
-    touched: bool = False
+    operator_acted: bool = _stored_as("touched", default=False)
     total_cost: Decimal = Field(default=Decimal(0), sa_type=Money(9))
 
     helpdesk: str | None = None
@@ -119,7 +124,7 @@ class Ticket(SQLModel, table=True):
     # A person in the helpdesk has `taken` the conversation or `answered` in it.
     staffed: str | None = None
     # The status that the helpdesk was last asked to show.
-    shown: str | None = None
+    helpdesk_state: str | None = _stored_as("shown", default=None)
     ignored_for: str | None = _text(None)
 
     # When to wake the agent, and why. A note with no time is a follow-up that has come due.
@@ -158,12 +163,12 @@ class Ticket(SQLModel, table=True):
     @property
     def fresh(self) -> bool:
         """Nobody has acted since its first message, so it has had no run and no operator."""
-        return self.revision == 1 and not self.screened
+        return self.revision == 1 and not self.screened_message_id
 
     @property
     def stale(self) -> bool:
         """The customer has written since the open run began."""
-        return self.run_id is not None and self.run_heard != self.heard
+        return self.run_id is not None and self.run_message_id != self.last_message_id
 
 
 class Message(SQLModel, table=True):

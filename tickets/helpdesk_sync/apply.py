@@ -126,7 +126,7 @@ class Applier:
             if entry.author == "customer":
                 _update_identity(ticket, thread, entry)
             if author := {"customer": "customer", "staff": "operator"}.get(entry.author):
-                ticket.screened = keep(self.session, ticket, author, _writing(entry)).id
+                ticket.screened_message_id = keep(self.session, ticket, author, _writing(entry)).id
         intake.start(self.session, self.desk, ticket, new)
         return ticket
 
@@ -148,7 +148,7 @@ class Applier:
                 escalation.escalate(session, desk, ticket, Escalate(Reason.OTHER_WRITER, detail))
         elif live:
             _update_identity(ticket, thread, entry)
-            ticket.shown = None  # The helpdesk has reopened it.
+            ticket.helpdesk_state = None  # The helpdesk has reopened it.
             session.info.pop(deadlines.BY_OPERATOR, None)
             # A time before the helpdesk was connected comes from a clock that we cannot rely on.
             early = entry.at >= self._since and outbound.sent_after(session, ticket, entry.at)

@@ -137,7 +137,7 @@ def withhold(session: Session, ticket: Ticket) -> None:
 def _is_obsolete(ticket: Ticket, row: Outgoing, traits: Traits) -> bool:
     if row.kind == Kind.REPLY:
         return False
-    if row.kind == Kind.STATE and row.body != ticket.shown:
+    if row.kind == Kind.STATE and row.body != ticket.helpdesk_state:
         return True
     outdated = row.kind == Kind.HAND_OVER and (ticket.staffed or not ticket.escalation_reason)
     return bool(outdated) or not traits.staffed

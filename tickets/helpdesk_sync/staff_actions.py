@@ -40,7 +40,7 @@ def answered(
 def set_state(session: Session, desk: Desk, ticket: Ticket, state: State) -> None:
     by = _actor(ticket, None)
     if state == "taken" and not (ticket.staffed or ticket.escalation_reason):
-        ticket.staffed, ticket.shown = "taken", "people"
+        ticket.staffed, ticket.helpdesk_state = "taken", "people"
         _note_takeover(session, ticket, by, "claim")
         takeover.step_in(session, desk, ticket, by, Status.ESCALATED)
     elif state == "solved" and ticket.status not in (Status.RESOLVED, Status.IGNORED):
@@ -48,8 +48,8 @@ def set_state(session: Session, desk: Desk, ticket: Ticket, state: State) -> Non
         if not ticket.refunds:  # A receipt is still owed.
             outbound.withhold(session, ticket)
         takeover.stop_agent(session, desk, ticket, by)
-        escalation.let_go(ticket)
-        ticket.shown = "solved"
+        escalation.end_hold(ticket)
+        ticket.helpdesk_state = "solved"
         lifecycle.move(session, desk, ticket, Status.RESOLVED)
 
 

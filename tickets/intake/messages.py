@@ -46,7 +46,7 @@ def open_ticket(
 
 def start(session: Session, desk: Desk, ticket: Ticket, new: Arrival) -> None:
     text = f"{new.subject or ''}\n{new.body}".strip()
-    ticket.heard = _store(session, desk, ticket, new, text).id
+    ticket.last_message_id = _store(session, desk, ticket, new, text).id
     status = Status.QUEUED
     if new.ignored_for:
         status, ticket.urgent, ticket.unread = Status.IGNORED, False, False
@@ -81,11 +81,11 @@ def receive(
     if said is None and not (answers or writing.attachments) and words.is_bare_thanks(message.body):
         journal.record(session, ticket, Entry(kind="message", name="thanks"))
         return
-    ticket.heard = message.id
+    ticket.last_message_id = message.id
     if question and said is not None:
         status = "approved" if said else "rejected"
         approvals.decide(session, ticket, question, status, "customer", None)
-        ticket.run_heard = ticket.screened = message.id
+        ticket.run_message_id = ticket.screened_message_id = message.id
     else:
         approvals.void(session, ticket, "customer")
     if ticket.escalation_reason:

@@ -59,7 +59,9 @@ def _tickets(session: Session, config: Config) -> Iterator[Metric]:
 def _operators(session: Session) -> Iterator[Metric]:
     late = func.count(case((col(Ticket.deadline) <= now(), 1)))
     need = func.coalesce(Ticket.waits_for, labels.OTHER)
-    query = select(need, func.count(), late).where(col(Ticket.place) > "", ~col(Ticket.simulated))
+    query = select(need, func.count(), late).where(
+        col(Ticket.queue_key) > "", ~col(Ticket.simulated)
+    )
     rows = session.exec(query.group_by(need)).all()
     waiting, overdue = {row[0]: row[1] for row in rows}, {row[0]: row[2] for row in rows}
     yield _gauge("operator_waiting", "Tickets that need an operator.", "need", NEEDS, waiting)

@@ -28,7 +28,7 @@ def settle(
 ) -> Refund:
     """Say whether a refund that is a person's to settle was paid, or a lower `amount` of it."""
     with desk.db.write() as session:
-        ticket, refund = _turn(session, refund_id, by)
+        ticket, refund = _lock_for(session, refund_id, by)
         if OWNERS.get(refund.status) != "operator":
             raise _not_open(ticket, refund)
         if paid and amount is not None:
@@ -48,7 +48,7 @@ def settle(
 def receive_return(desk: Desk, refund_id: str, *, by: str) -> Refund:
     """The goods are back. A worker pays the refund within seconds."""
     with desk.db.write() as session:
-        ticket, refund = _turn(session, refund_id, by)
+        ticket, refund = _lock_for(session, refund_id, by)
         if refund.status != RefundStatus.AWAITING_RETURN:
             raise _not_open(ticket, refund)
         takeover.log(session, ticket, by, "receive_return", refund_id=refund.id)
@@ -61,10 +61,10 @@ def receive_return(desk: Desk, refund_id: str, *, by: str) -> Refund:
     return refund
 
 
-def _turn(session: Session, refund_id: str, by: str) -> tuple[Ticket, Refund]:
+def _lock_for(session: Session, refund_id: str, by: str) -> tuple[Ticket, Refund]:
     """Only a claim stands in the way: money is still owed on a ticket that another has resolved."""
     ticket, refund = record.locked(session, refund_id)
-    return takeover.turn(session, ticket.id, by, ticket.revision), refund
+    return takeover.lock_for(session, ticket.id, by, ticket.revision), refund
 
 
 def _not_open(ticket: Ticket, refund: Refund) -> Conflict:

@@ -49,7 +49,7 @@ class HandRefund:
     by: str
     ceiling: Decimal | None = None
     seen: int | None = None
-    heed: Callable[[Cautions], None] = refuse_to_pay_twice
+    check_cautions: Callable[[Cautions], None] = refuse_to_pay_twice
     """Called under the ledger's lock, as the last check. It raises to stop the refund."""
 
     @property
@@ -93,14 +93,17 @@ def _reserve(session: Session, desk: Desk, wanted: HandRefund, reading: balance.
     lifecycle.locked(session, wanted.ticket_id)
     if refund := _repeat(session, wanted):
         return refund
-    ticket, order = takeover.turn(session, wanted.ticket_id, wanted.by, wanted.seen), reading.order
+    ticket, order = (
+        takeover.lock_for(session, wanted.ticket_id, wanted.by, wanted.seen),
+        reading.order,
+    )
     facts, by_others, others = balance.locked_facts(session, desk, ticket, reading)
     verdict = refund_policy.judge(wanted.proposal, facts, desk.settings.refunds)
     if verdict.decision == "refuse":
         raise InputError(" ".join(verdict.reasons))
     limit = (wanted.by, wanted.ceiling, verdict.amount)
     takeover.check_ceiling(session, desk, ticket, *limit, order.id, order.currency)
-    wanted.heed(_cautions(desk, ticket, wanted.proposal, facts, others))
+    wanted.check_cautions(_cautions(desk, ticket, wanted.proposal, facts, others))
     details = {"refund_id": wanted.refund_id, "order_id": order.id, "amount": verdict.amount}
     takeover.log(session, ticket, wanted.by, "refund", **details)
     if ticket.status in ACTIVE or ticket.run_id or ticket.status == Status.NEEDS_APPROVAL:

@@ -25,7 +25,7 @@ from tickets.state import (
 from tickets.state.desk import Desk
 
 
-def turn(session: Session, ticket_id: str, by: str, seen: int | None) -> Ticket:
+def lock_for(session: Session, ticket_id: str, by: str, seen: int | None) -> Ticket:
     """Lock a ticket for an operator. `seen` is the revision that they were looking at."""
     ticket = current(session, ticket_id, seen)
     if ticket.assignee not in (None, by):
@@ -46,7 +46,7 @@ def current(session: Session, ticket_id: str, seen: int | None) -> Ticket:
 
 def log(session: Session, ticket: Ticket, by: str, action: str, **details: Any) -> None:
     ticket.revise(by)
-    ticket.touched, ticket.unread, ticket.alerted_for = True, False, None
+    ticket.operator_acted, ticket.unread, ticket.alerted_for = True, False, None
     session.info[deadlines.BY_OPERATOR] = True
     journal.record(session, ticket, OperatorAction(name=action, by=by, **details))
     audit.record(session, by, action, ticket.id, **details)
@@ -90,10 +90,13 @@ def hand_back(
 ) -> None:
     """Let the agent go on, with a new budget. It has nothing to do if a person spoke last."""
     log(session, ticket, by, "release", instruction=instruction or None)
-    parked = approvals.live_request(session, ticket) and ticket.heard <= ticket.screened
+    parked = (
+        approvals.live_request(session, ticket)
+        and ticket.last_message_id <= ticket.screened_message_id
+    )
     answered = parked or ticket.status in (Status.WAITING, Status.RESOLVED)
     stop_agent(session, desk, ticket, by)
-    escalation.let_go(ticket, closing=False)
+    escalation.end_hold(ticket, closing=False)
     ticket.instruction, ticket.staffed = instruction or None, None
     if instruction or not answered:
         lifecycle.move(session, desk, ticket, Status.QUEUED)

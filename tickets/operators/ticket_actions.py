@@ -36,7 +36,7 @@ def claim(
         if force:
             ticket = takeover.current(session, ticket_id, seen)
         else:
-            ticket = takeover.turn(session, ticket_id, by, seen)
+            ticket = takeover.lock_for(session, ticket_id, by, seen)
         takeover.log(session, ticket, by, "claim", taken_from=ticket.assignee)
         ticket.assignee = by
         if ticket.status in ACTIVE:
@@ -45,7 +45,7 @@ def claim(
 
 def unclaim(desk: Desk, ticket_id: str, *, by: str, seen: int | None = None) -> None:
     with desk.db.write() as session:
-        ticket = takeover.turn(session, ticket_id, by, seen)
+        ticket = takeover.lock_for(session, ticket_id, by, seen)
         takeover.log(session, ticket, by, "unclaim")
         ticket.assignee = None
 
@@ -59,17 +59,20 @@ def reply(
     operator has given is still carried out.
     """
     with desk.db.write() as session:
-        ticket = takeover.turn(session, ticket_id, by, seen)
+        ticket = takeover.lock_for(session, ticket_id, by, seen)
         takeover.log(session, ticket, by, "reply_and_resolve" if close else "reply")
         request = approvals.live_request(session, ticket)
         if close:
             takeover.take_over(session, desk, ticket, by)
         elif not (request and request.decided_by == by):
-            ticket.assignee, ticket.screened = by, max(ticket.screened, ticket.heard)
+            ticket.assignee, ticket.screened_message_id = (
+                by,
+                max(ticket.screened_message_id, ticket.last_message_id),
+            )
             takeover.step_in(session, desk, ticket, by, Status.WAITING)
         messaging.send(session, ticket, "operator", body)
         if close:
-            escalation.let_go(ticket)
+            escalation.end_hold(ticket)
             lifecycle.move(session, desk, ticket, Status.RESOLVED)
 
 
@@ -78,17 +81,17 @@ def add_note(desk: Desk, ticket_id: str, body: str, *, by: str) -> None:
     with desk.db.write() as session:
         ticket = lifecycle.locked(session, ticket_id)
         ticket.refuse_if_erased()
-        ticket.touched = True
+        ticket.operator_acted = True
         journal.record(session, ticket, Note(name=by, body=body))
         audit.record(session, by, "note", ticket.id)
 
 
 def resolve(desk: Desk, ticket_id: str, *, by: str, seen: int | None = None) -> None:
     with desk.db.write() as session:
-        ticket = takeover.turn(session, ticket_id, by, seen)
+        ticket = takeover.lock_for(session, ticket_id, by, seen)
         takeover.log(session, ticket, by, "resolve")
         takeover.stop_agent(session, desk, ticket, by)
-        escalation.let_go(ticket)
+        escalation.end_hold(ticket)
         lifecycle.move(session, desk, ticket, Status.RESOLVED)
 
 
@@ -97,7 +100,7 @@ def change_type(desk: Desk, ticket_id: str, name: str, *, by: str, seen: int | N
     if name not in desk.config.types:
         raise InputError(f"type: there is no type {name}. {suggest(name, desk.config.types)}")
     with desk.db.write() as session:
-        ticket = takeover.turn(session, ticket_id, by, seen)
+        ticket = takeover.lock_for(session, ticket_id, by, seen)
         ticket.refuse_if_erased()
         takeover.log(session, ticket, by, "change_type", was=ticket.type, type=name)
         ticket.type = name
@@ -105,7 +108,7 @@ def change_type(desk: Desk, ticket_id: str, name: str, *, by: str, seen: int | N
             return
         routes = Route.among(journal.steps(session, ticket.id))
         chosen_by = [route.message for route in routes if route.message and route.source != "kept"]
-        example = chosen_by[-1] if chosen_by else ticket.heard
+        example = chosen_by[-1] if chosen_by else ticket.last_message_id
         session.merge(Correction(message_id=example, type=name))
 
 
@@ -123,7 +126,7 @@ def release(
 ) -> None:
     """Hand a ticket back to the agent, with a new budget."""
     with desk.db.write() as session:
-        ticket = takeover.turn(session, ticket_id, by, seen)
+        ticket = takeover.lock_for(session, ticket_id, by, seen)
         ticket.refuse_if_erased()
         held = ticket.escalation_reason or ticket.staffed or ticket.ignored_for or ticket.assignee
         if not held and ticket.waits_for != "draft":
@@ -195,7 +198,7 @@ def _pending(session: Session, approval_id: str, by: str) -> tuple[Ticket, Appro
         raise Conflict(f"This is already {approval.status}, by {approval.decided_by}.")
     if approval.approver != "operator":
         raise Conflict("This is the customer's to answer.")
-    return takeover.turn(session, approval.ticket_id, by, None), approval
+    return takeover.lock_for(session, approval.ticket_id, by, None), approval
 
 
 def _lowered(ticket: Ticket, approval: Approval, amount: Decimal) -> Decimal:

@@ -102,14 +102,16 @@ def tickets(desk: Desk, wanted: Filters, *, limit: int, cursor: str | None) -> P
 
 
 def queue(desk: Desk, wanted: Filters, *, limit: int, cursor: str | None) -> Queue:
-    front = select(Ticket.place).where(col(Ticket.place) > "").order_by(col(Ticket.place))
+    front = (
+        select(Ticket.queue_key).where(col(Ticket.queue_key) > "").order_by(col(Ticket.queue_key))
+    )
     needing = select(func.count()).select_from(front.limit(_COUNTED + 1).subquery())
     operators = select(Account.name).where(col(Account.role).in_((Role.OPERATOR, Role.ADMIN)))
     with desk.db.read() as session:
         rows, following = search.page(session, desk, wanted, limit, cursor)
         start = func.substr(Message.body, 1, _PREVIEW_CHARS)
         written = select(Message.ticket_id, start).where(
-            col(Message.id).in_([r.heard for r in rows])
+            col(Message.id).in_([r.last_message_id for r in rows])
         )
         count = session.exec(needing).one()
         return Queue(

@@ -25,7 +25,7 @@ Figure = Literal[
 NOBODY = "-"
 NOT_OPERATORS = ("deskhand", "customer")
 
-_LEFT_ALONE = (col(Ticket.status) == Status.RESOLVED) & ~col(Ticket.touched)
+_LEFT_ALONE = (col(Ticket.status) == Status.RESOLVED) & ~col(Ticket.operator_acted)
 _BARE_THANKS = _LEFT_ALONE & col(Ticket.first_reply_at).is_(None)
 REQUEST = (col(Ticket.status) != Status.IGNORED) & ~_BARE_THANKS
 AUTOMATIC = REQUEST & _LEFT_ALONE & ~col(Ticket.reopened) & col(Ticket.waits_for).is_(None)
@@ -58,7 +58,7 @@ def page(
     """Paged by key, so a page costs the same at any depth. Urgent tickets come first."""
     query = select(Ticket).where(*_conditions(desk, wanted)).limit(limit + 1)
     if wanted.needs_person:
-        query = query.where(col(Ticket.place) > (cursor or "")).order_by(col(Ticket.place))
+        query = query.where(col(Ticket.queue_key) > (cursor or "")).order_by(col(Ticket.queue_key))
     else:
         query = query.order_by(col(Ticket.urgent).desc(), col(Ticket.id).desc())
         if cursor and cursor[0] not in "un":
@@ -70,14 +70,16 @@ def page(
     if len(rows) <= limit:
         return rows, None
     end = rows[limit - 1]
-    return rows[:limit], end.place if wanted.needs_person else ("u" if end.urgent else "n") + end.id
+    return rows[:limit], end.queue_key if wanted.needs_person else (
+        "u" if end.urgent else "n"
+    ) + end.id
 
 
 def escalated_for(desk: Desk, reason: str, limit: int) -> Sequence[str]:
     """The tickets that wait with one reason, longest first."""
     query = select(Ticket.id).filter_by(status=Status.ESCALATED, waits_for=reason)
     with desk.db.read() as session:
-        return session.exec(query.order_by(col(Ticket.place)).limit(limit)).all()
+        return session.exec(query.order_by(col(Ticket.queue_key)).limit(limit)).all()
 
 
 def within(desk: Desk, column: Any, since: date | None, until: date | None) -> list[Any]:
@@ -94,7 +96,9 @@ def within(desk: Desk, column: Any, since: date | None, until: date | None) -> l
 
 def _conditions(desk: Desk, wanted: Filters) -> Iterator[ColumnElement[bool]]:
     yield (
-        col(Ticket.place).is_not(None) if wanted.needs_person else col(Ticket.source) != PLAYGROUND
+        col(Ticket.queue_key).is_not(None)
+        if wanted.needs_person
+        else col(Ticket.source) != PLAYGROUND
     )
     equal = (
         (Ticket.status, wanted.status),

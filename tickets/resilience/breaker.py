@@ -26,7 +26,7 @@ class Breakers:
         self._desk = desk
         self._unreported: Counter[str] = Counter()
         self._report_at = 0.0
-        self._well: set[str] = set()
+        self._closed: set[str] = set()
         """A call to one of these does not wait for the database."""
 
     @asynccontextmanager
@@ -45,7 +45,7 @@ class Breakers:
             worked = self._unreported.pop(dependency, 0)
             limited = isinstance(error, RateLimited) and dependency.startswith("model:")
             counted = await self._desk.db.transact(self._failed, dependency, worked, limited)
-            self._well.discard(dependency)
+            self._closed.discard(dependency)
             if not counted and isinstance(error, RateLimited):
                 raise Busy(str(error), retry_after=error.retry_after) from None
             raise
@@ -54,10 +54,10 @@ class Breakers:
         else:
             self._unreported[dependency] += 1
 
-    async def keep_up(self) -> None:
-        """The sweeper's chore: hear what other workers have opened, and report what has worked."""
+    async def sync(self) -> None:
+        """For the sweeper: learn which other workers have opened, and report what has worked."""
         opened = await self._desk.db.look(lambda session: session.exec(_OPEN).all())
-        self._well.difference_update(opened)
+        self._closed.difference_update(opened)
         if time.monotonic() >= self._report_at:
             self._report_at = time.monotonic() + _REPORT_SECONDS
             for dependency in list(self._unreported):
@@ -66,12 +66,12 @@ class Breakers:
                 )
 
     async def _admit(self, dependency: str) -> bool:
-        if dependency in self._well:
+        if dependency in self._closed:
             return False
         worked = self._unreported.pop(dependency, 0)
         state = await self._desk.db.transact(self._state, dependency, worked)
         if state == "closed":
-            self._well.add(dependency)
+            self._closed.add(dependency)
         if state == "open":
             raise BreakerOpen("its circuit breaker is open")
         return state == "probe"

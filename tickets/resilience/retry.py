@@ -50,7 +50,7 @@ class Caller:
     def restart_clock(self) -> None:
         self._deadline = time.monotonic() + self.timeout_seconds
 
-    def excuse(self, seconds: float) -> None:
+    def extend(self, seconds: float) -> None:
         """Waiting for a turn at a model is not the run's own time."""
         self._deadline += seconds
 
@@ -97,7 +97,7 @@ class Caller:
                     pause = next(pauses, max(schedule, default=0))
                     wait = max(asked, pause, _SHORTEST_PAUSE) * jitter
                     patience -= wait
-                    self.excuse(wait)
+                    self.extend(wait)
                 else:
                     delay = next(delays, None)
                     wait = max(asked, (delay or 0) * jitter)

@@ -26,7 +26,7 @@ def refresh(session: Session, desk: Desk, ticket: Ticket) -> None:
     ticket.waits_for = need
     limits = desk.settings.deadlines
     if need is None:
-        ticket.deadline = ticket.place = ticket.timer_at = None
+        ticket.deadline = ticket.queue_key = ticket.timer_at = None
         if ticket.status not in ACTIVE:  # A run may yet ask for the same again.
             ticket.alerted_for = None
         if ticket.status == Status.WAITING and limits.close_after_days and not ticket.follow_at:
@@ -36,7 +36,7 @@ def refresh(session: Session, desk: Desk, ticket: Ticket) -> None:
     if ticket.deadline is None or due < ticket.deadline:
         ticket.deadline = due
         ticket.timer_at = None if renewed and due <= now() else due
-    ticket.place = f"{0 if ticket.urgent else 1}{ticket.deadline:%Y%m%d%H%M%S}{ticket.id}"
+    ticket.queue_key = f"{0 if ticket.urgent else 1}{ticket.deadline:%Y%m%d%H%M%S}{ticket.id}"
     if need != ticket.alerted_for and not session.info.get(BY_OPERATOR):
         ticket.unread = True
         alert(session, desk, ticket, "needs an operator")

@@ -41,10 +41,10 @@ def send(session: Session, desk: Desk, ticket: Ticket, draft: Approval, body: st
         messaging.send(session, ticket, "operator", body)
         text, waits = "", asks_customer(body)
     messaging.say(session, desk.config, ticket, text, approved=True)
-    rest(session, desk, ticket, waits=waits)
+    after_answer(session, desk, ticket, waits=waits)
 
 
-def rest(session: Session, desk: Desk, ticket: Ticket, *, waits: bool) -> None:
+def after_answer(session: Session, desk: Desk, ticket: Ticket, *, waits: bool) -> None:
     """Where an answered ticket goes."""
     if open_requests.put_back(session, desk, ticket):
         return
@@ -54,5 +54,5 @@ def rest(session: Session, desk: Desk, ticket: Ticket, *, waits: bool) -> None:
     waits = waits or bool(ticket.follow_at) or ledger.awaits_return(ticket)
     status = Status.WAITING if waits else Status.RESOLVED
     # A run that was put back has not read what came while an operator had the ticket.
-    unread = ticket.heard > ticket.screened
+    unread = ticket.last_message_id > ticket.screened_message_id
     lifecycle.move(session, desk, ticket, Status.QUEUED if unread else status)

@@ -31,7 +31,7 @@ def escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> No
     first = ticket.escalation_reason is None
     hold(session, ticket, reason, stop.detail, by="deskhand")
     told = first and reason not in (Reason.UNDELIVERED, Reason.OTHER_WRITER, Reason.OPERATOR)
-    handover = messaging.passed_on(desk.config, ticket, "handover") if told else ""
+    handover = messaging.handover_text(desk.config, ticket, "handover") if told else ""
     messaging.say(session, desk.config, ticket, f"{stop.reply}\n\n{handover}".strip())
     if reason != Reason.OPERATOR:
         note = f"deskhand needs a person ({reason}).\n\n{ticket.escalation_summary}"
@@ -50,7 +50,7 @@ def hold(session: Session, ticket: Ticket, reason: Reason, detail: str, *, by: s
     ticket.follow_at = ticket.follow_note = None
 
 
-def let_go(ticket: Ticket, *, closing: bool = True) -> None:
+def end_hold(ticket: Ticket, *, closing: bool = True) -> None:
     """End an operator's hold. They have seen everything so far, so none of it escalates again.
 
     Unless they are `closing` the ticket, its open requests stay open.
@@ -62,7 +62,9 @@ def let_go(ticket: Ticket, *, closing: bool = True) -> None:
     ticket.staffed = None if ticket.staffed == "taken" else ticket.staffed
     ticket.follow_at = ticket.follow_note = None
     ticket.tokens, ticket.cost = 0, Decimal(0)
-    ticket.screened = max(message.id for message in ticket.messages if message.author == "customer")
+    ticket.screened_message_id = max(
+        message.id for message in ticket.messages if message.author == "customer"
+    )
 
 
 def end_run(session: Session, ticket: Ticket, by: str) -> None:

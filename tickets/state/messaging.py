@@ -55,7 +55,7 @@ def say(
         send(session, ticket, "agent", "\n\n".join(part for part in parts if part))
 
 
-def passed_on(config: Config, ticket: Ticket, name: str) -> str:
+def handover_text(config: Config, ticket: Ticket, name: str) -> str:
     """A fixed message that promises a person, with when to expect one outside business hours."""
     text, moment = config.message(ticket.language, name), now()
     opens = config.calendar.after(moment, hours=0)

@@ -62,7 +62,7 @@ def put_back(session: Session, desk: Desk, ticket: Ticket) -> bool:
     """Make the oldest request that is set aside pending again. The ticket has no open run."""
     if not (waiting := set_aside(ticket)):
         return False
-    request, heard = waiting[0], session.get_one(Message, ticket.heard).created_at
+    request, heard = waiting[0], session.get_one(Message, ticket.last_message_id).created_at
     session.refresh(request, ["reasons"])  # A refund on another ticket may have added one.
     lapsed = after(-desk.settings.approvals.expire_hours * 3600)
     why = "It has been put back, because nobody has decided on it."
@@ -73,7 +73,10 @@ def put_back(session: Session, desk: Desk, ticket: Ticket) -> bool:
         request.queued_at = now()
     request.status, request.set_aside, request.reasons = "pending", False, [*request.reasons, why]
     request.decided_by = request.decided_at = None
-    ticket.run_id, ticket.run_heard = approvals.place_of(request.action)[0], ticket.heard
+    ticket.run_id, ticket.run_message_id = (
+        approvals.place_of(request.action)[0],
+        ticket.last_message_id,
+    )
     if ticket.escalation_reason in _ANSWERED:
         ticket.escalation_reason = ticket.escalation_summary = None
     ticket.unpaid = False

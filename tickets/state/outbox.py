@@ -43,8 +43,8 @@ def hand_over(session: Session, ticket: Ticket) -> None:
 def status(session: Session, ticket: Ticket) -> None:
     """Bring the helpdesk's status in line. deskhand never solves what a person there has."""
     wanted = _whose_move(ticket) if ticket.helpdesk else None
-    if wanted != ticket.shown:
-        ticket.shown = wanted
+    if wanted != ticket.helpdesk_state:
+        ticket.helpdesk_state = wanted
         ours = not ticket.staffed or session.info.get(deadlines.BY_OPERATOR)
         if wanted == "people" or (wanted and ours):
             _add(session, ticket, Kind.STATE, wanted)

@@ -61,7 +61,7 @@ def wake_overdue(session: Session, desk: Desk, limit: int, served: Collection[st
     after_commit(session, lambda: list(map(desk.wake, tickets)))
 
 
-def ring_timers(session: Session, desk: Desk) -> None:
+def fire_timers(session: Session, desk: Desk) -> None:
     """Raise an alert for what has become overdue, and close what waits on a silent customer."""
     for ticket in session.exec(_TIMERS, params={"now": now()}).all():
         ticket.timer_at = None
@@ -72,7 +72,7 @@ def ring_timers(session: Session, desk: Desk) -> None:
         elif not open_requests.put_back(session, desk, ticket):
             journal.record(session, ticket, Entry(kind="closed", name="no_answer"))
             escalation.end_run(session, ticket, "deskhand")
-            escalation.let_go(ticket)
+            escalation.end_hold(ticket)
             lifecycle.move(session, desk, ticket, Status.RESOLVED)
 
 

@@ -15,13 +15,13 @@ def new_loop() -> asyncio.AbstractEventLoop:
     return uvloop.new_event_loop()
 
 
-def settle() -> None:
+def freeze_heap() -> None:
     """Call once everything is imported, so that the collector need not walk it again."""
     gc.freeze()
     gc.set_threshold(20_000)
 
 
-def give_way() -> None:
+def lower_priority() -> None:
     """Let a server or a database on this machine run first. It holds for threads started later."""
     if sys.platform == "linux":
         with suppress(OSError):  # A sandbox may forbid it.

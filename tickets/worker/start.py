@@ -16,16 +16,16 @@ from tickets.metrics.port import serve_metrics
 from tickets.state import queues
 from tickets.state.desk import Desk, open_desk
 from tickets.worker.broker import Waker, celery_app
-from tickets.worker.gc_and_loop import give_way
+from tickets.worker.gc_and_loop import lower_priority
 
 
 @contextmanager
 def running_desk(
-    environment: Environment, config: Config, *, relay: bool = False
+    environment: Environment, config: Config, *, sync_helpdesks: bool = False
 ) -> Iterator[Desk]:
     """A desk whose tickets get worked: by the broker's workers, or else by one in this process.
 
-    Only with `relay` does this process connect to the helpdesks.
+    Only with `sync_helpdesks` does this process connect to the helpdesks.
     """
     broker = environment.broker_url and environment.broker_url.get_secret_value()
     app = celery_app(broker or None, queues.known(config))
@@ -34,14 +34,14 @@ def running_desk(
         stack.enter_context(closing(desk.db))
         count_steps(desk)
         desk.wake = stack.enter_context(closing(Waker(app, config)))
-        if relay:
+        if sync_helpdesks:
             _connect(desk)
         if not broker:
             # The Agents SDK takes over a second to import, and only a worker needs it.
             from tickets.services import open_services
-            from tickets.worker.worker import embedded, equip
+            from tickets.worker.worker import embedded, register_task
 
-            equip(app, open_services(desk), relay=relay)
+            register_task(app, open_services(desk), sync_helpdesks=sync_helpdesks)
             stack.enter_context(embedded(app))
         yield desk
 
@@ -51,7 +51,7 @@ def worker_app(
 ) -> Celery:
     """The app of a worker process. With no queues named, it serves all."""
     from tickets.services import open_services
-    from tickets.worker.worker import equip
+    from tickets.worker.worker import register_task
 
     environment = Environment()
     if not environment.broker_url:
@@ -67,8 +67,8 @@ def worker_app(
         serve_metrics(desk, metrics_host or environment.metrics_host, str(port))
     desk.wake = Waker(app, config)
     _connect(desk)
-    equip(app, open_services(desk), served, relay=True)
-    give_way()
+    register_task(app, open_services(desk), served, sync_helpdesks=True)
+    lower_priority()
     return app
 
 

@@ -1,4 +1,4 @@
-"""The chores that every worker does in the background. Any number may run at once."""
+"""The tasks that every worker does in the background. Any number may run at once."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
@@ -14,7 +14,7 @@ from tickets.services import Services
 from tickets.state import alerts, timers
 
 _REFUNDS_AT_ONCE = 10
-_VISITS_AT_ONCE = 8
+_SYNCS_AT_ONCE = 8
 # A busy worker re-sends only one ticket a time: most that look overdue are just in the queue.
 _LEAST_TICKETS = 1
 
@@ -22,55 +22,59 @@ log = structlog.get_logger()
 
 
 async def sweep_forever(
-    services: Services, free_slots: Callable[[], int], served: Collection[str] = (), *, relay: bool
+    services: Services,
+    free_slots: Callable[[], int],
+    served: Collection[str] = (),
+    *,
+    sync_helpdesks: bool,
 ) -> None:
-    """Without `relay` no helpdesk is read or written."""
+    """Without `sync_helpdesks` no helpdesk is read or written."""
     desk = services.desk
     seconds = min(1, desk.settings.worker.lease_seconds / 5)
 
     async def tickets() -> None:
         await desk.db.transact(timers.wake_overdue, desk, max(free_slots(), _LEAST_TICKETS), served)
 
-    async def repeat(chore: Callable[[], Awaitable[None]]) -> None:
+    async def repeat(task: Callable[[], Awaitable[None]]) -> None:
         while True:
             try:
-                await chore()
+                await task()
             except DatabaseDown as error:
                 log.warning("database_unreachable", error=str(error))
             except Exception:
                 log.exception("sweep_failed")
             await asyncio.sleep(seconds)
 
-    relaying = [
-        partial(visit_conversations, services),
+    syncing = [
+        partial(sync_conversations, services),
         *(partial(inbound.poll, desk, *each) for each in services.helpdesks.items()),
     ]
     await asyncio.gather(
-        *map(repeat, relaying if relay else ()),
+        *map(repeat, syncing if sync_helpdesks else ()),
         repeat(tickets),
-        repeat(services.breakers.keep_up),
-        repeat(lambda: desk.db.transact(timers.ring_timers, desk)),
+        repeat(services.breakers.sync),
+        repeat(lambda: desk.db.transact(timers.fire_timers, desk)),
         repeat(lambda: desk.db.transact(timers.wake_follow_ups, desk)),
         repeat(lambda: expire_approvals(services)),
-        repeat(lambda: tend_refunds(services)),
+        repeat(lambda: settle_refunds(services)),
         repeat(lambda: retention.enforce_retention(desk)),
         repeat(lambda: alerts.deliver(desk, services.http)),
     )
 
 
-async def visit_conversations(services: Services) -> None:
+async def sync_conversations(services: Services) -> None:
     """Until none is due. A slow one holds up no other, and a shutdown waits for those under way."""
-    desk, visits = services.desk, set[asyncio.Task[None]]()
+    desk, syncs = services.desk, set[asyncio.Task[None]]()
     try:
         while True:
-            for taken in await desk.db.transact(sync.take, desk, _VISITS_AT_ONCE - len(visits)):
+            for taken in await desk.db.transact(sync.take, desk, _SYNCS_AT_ONCE - len(syncs)):
                 made = sync.Sync(desk, services.helpdesks.get(taken.helpdesk), taken).run()
-                visits.add(asyncio.create_task(made))
-            if not visits:
+                syncs.add(asyncio.create_task(made))
+            if not syncs:
                 return
-            _, visits = await asyncio.wait(visits, timeout=0.5, return_when=asyncio.FIRST_COMPLETED)
+            _, syncs = await asyncio.wait(syncs, timeout=0.5, return_when=asyncio.FIRST_COMPLETED)
     finally:
-        await asyncio.gather(*visits)
+        await asyncio.gather(*syncs)
 
 
 async def expire_approvals(services: Services) -> None:
@@ -79,9 +83,9 @@ async def expire_approvals(services: Services) -> None:
         await desk.db.transact(timers.expire, desk, approval)
 
 
-async def tend_refunds(services: Services) -> None:
+async def settle_refunds(services: Services) -> None:
     due = await services.desk.db.look(partial(settle.due, limit=_REFUNDS_AT_ONCE))
-    work = asyncio.gather(*(settle.tend(services, refund_id) for refund_id in due))
+    work = asyncio.gather(*(settle.follow(services, refund_id) for refund_id in due))
     try:
         await asyncio.shield(work)
     except asyncio.CancelledError:

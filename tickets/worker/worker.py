@@ -14,15 +14,15 @@ from tickets.agent.work import work_ticket
 from tickets.domain.errors import InputError
 from tickets.services import Services
 from tickets.worker.broker import TASK
-from tickets.worker.gc_and_loop import new_loop, settle
+from tickets.worker.gc_and_loop import freeze_heap, new_loop
 from tickets.worker.sweeper import sweep_forever
 
 log = structlog.get_logger()
 
 
 class _Engine:
-    def __init__(self, services: Services, served: Sequence[str], relay: bool) -> None:
-        self._services, self._served, self._relay = services, served, relay
+    def __init__(self, services: Services, served: Sequence[str], sync_helpdesks: bool) -> None:
+        self._services, self._served, self._sync_helpdesks = services, served, sync_helpdesks
         self._loop = new_loop()
         self._stopping = asyncio.Event()
         # The threads of sync tools inherit `daemon`, so the process can exit while one hangs.
@@ -31,7 +31,7 @@ class _Engine:
 
     def start(self, slots: int) -> None:
         self._slots = slots
-        settle()
+        freeze_heap()
         self._thread.start()
         log.info("worker_ready", concurrency=slots)
 
@@ -71,7 +71,10 @@ class _Engine:
     async def _serve(self) -> None:
         sweeper = asyncio.create_task(
             sweep_forever(
-                self._services, lambda: self._slots - self._busy, self._served, relay=self._relay
+                self._services,
+                lambda: self._slots - self._busy,
+                self._served,
+                sync_helpdesks=self._sync_helpdesks,
             )
         )
         stopping = asyncio.create_task(self._stopping.wait())
@@ -84,9 +87,11 @@ class _Engine:
         await self._services.aclose()
 
 
-def equip(app: Celery, services: Services, served: Sequence[str] = (), *, relay: bool) -> None:
+def register_task(
+    app: Celery, services: Services, served: Sequence[str] = (), *, sync_helpdesks: bool
+) -> None:
     """Give an app its task. The engine starts before the pool, and stops once that has drained."""
-    engine = _Engine(services, served, relay)
+    engine = _Engine(services, served, sync_helpdesks)
 
     class EngineStep(bootsteps.StartStopStep):
         def start(self, worker: Any) -> None:
@@ -115,7 +120,7 @@ def _keep_our_logging(**_: object) -> None:
 
 @contextmanager
 def embedded(app: Celery) -> Iterator[None]:
-    """Run an equipped app's worker in a thread. Leaving waits for the runs under way."""
+    """Run an app's worker in a thread. Leaving waits for the runs under way."""
     options: Any = {"without_mingle": True, "without_gossip": True, "without_heartbeat": True}
     ready = threading.Event()
     worker: Any = app.WorkController(ready_callback=lambda _: ready.set(), **options)

@@ -61,7 +61,7 @@ def test_a_forged_changed_or_stale_webhook_is_refused(joined):
     ]
     assert {joined.post(each).status_code for each in bad} == {401}
     assert joined.post(good, "other").status_code == 404
-    joined.visit()
+    joined.sync()
     assert joined.tickets == []
 
 
@@ -150,7 +150,7 @@ def test_a_persons_answer_is_noticed_even_if_its_webhook_is_lost(joined):
     joined.remote.staff_replies(conversation, "It is on its way.")
     joined.remote.webhooks()
     joined.rig.resume(joined.ticket, "Hello.")
-    joined.visit()
+    joined.sync()
     assert joined.remote.replies(conversation) == []
 
 

@@ -42,7 +42,7 @@ async def compact(
     if sum(sizes) + estimate_tokens(ticket.summary) <= budget:
         return None
     # The message that calls for an answer always stays whole.
-    cut = next((i for i, m in enumerate(recent) if m.id >= ticket.heard), len(recent) - 1)
+    cut = next((i for i, m in enumerate(recent) if m.id >= ticket.last_message_id), len(recent) - 1)
     room = budget // 2 - sum(sizes[cut:])
     while cut > 0 and (room := room - sizes[cut - 1]) >= 0:
         cut -= 1

@@ -16,8 +16,8 @@ from tickets.config.schema import Limits, Settings
 from tickets.domain.errors import PermanentError
 from tickets.domain.steps import ModelCall, ModelTurn, ToolCall
 from tickets.evaluation.replay.recording import RecordedRun, Recording
-from tickets.evaluation.replay.run import Prompter
-from tickets.evaluation.replay.sandbox import RecordEnds, Stage, open_stage
+from tickets.evaluation.replay.run import ModelProxy
+from tickets.evaluation.replay.sandbox import RecordEnds, Sandbox, open_sandbox
 from tickets.integrations.llm import output
 from tickets.integrations.llm.hosted import ask, hosted_model
 from tickets.integrations.llm.notes import from_customer
@@ -61,10 +61,10 @@ async def export(recording: Recording, config: Config) -> list[Exported]:
     """In the order of sending. `config` only fills in for what the journal does not say."""
     found: list[Exported] = []
     runs = {run.start.id: run for run in recording.runs}
-    with open_stage(recording) as stage:
+    with open_sandbox(recording) as sandbox:
         for step in recording.steps:
             if step.id in runs:
-                found += await _of_run(stage, runs[step.id], config)
+                found += await _of_run(sandbox, runs[step.id], config)
             elif step.kind in ("route", "summary") and (sent := ModelCall.of(step).request):
                 prompt = Prompt(
                     sent["instructions"], [from_customer(sent["text"])], ModelSettings(), []
@@ -75,7 +75,7 @@ async def export(recording: Recording, config: Config) -> list[Exported]:
     return found
 
 
-async def _of_run(stage: Stage, run: RecordedRun, config: Config) -> list[Exported]:
+async def _of_run(sandbox: Sandbox, run: RecordedRun, config: Config) -> list[Exported]:
     was, wanted = run.briefing, []
     for turn in run.turns:
         sent = turn.request or _guess(run, config, turn.fallback or was.model, turn.name)
@@ -84,7 +84,7 @@ async def _of_run(stage: Stage, run: RecordedRun, config: Config) -> list[Export
     if last.kind == "failure" and last.name.startswith("model:"):
         sent = _guess(run, config, last.name.removeprefix("model:"), None)
         wanted.append((f"run{run.number}-unanswered", sent, False))
-    prompts = await _prompts(stage, run, config, len(wanted)) if wanted else []
+    prompts = await _prompts(sandbox, run, config, len(wanted)) if wanted else []
     return [
         await _rebuild(config, name, sent, prompts[index])
         if sent and index < len(prompts)
@@ -103,18 +103,18 @@ def _guess(run: RecordedRun, config: Config, name: str, label: str | None) -> di
     return addressed(model, settings) | {"name": label or model.name}
 
 
-async def _prompts(stage: Stage, run: RecordedRun, config: Config, wanted: int) -> list[Prompt]:
+async def _prompts(sandbox: Sandbox, run: RecordedRun, config: Config, wanted: int) -> list[Prompt]:
     limits = Limits(tokens_per_ticket=None)
     bare = Settings(models={run.briefing.model: ModelConfig()}, limits=limits)
     calls = by_position(ToolCall.among(run.steps))
-    prompter = Prompter()
+    proxy = ModelProxy()
     async with _client([]) as http:
-        services = stage.services(replace(config, settings=bare, types={}), http, {}, prompter)
-        lease = stage.rewind(services.desk, run)
+        services = sandbox.services(replace(config, settings=bare, types={}), http, {}, proxy)
+        lease = sandbox.rewind(services.desk, run)
         prompting = _Prompting(
             services, lease, run.briefing, calls=calls, recorded=run, wanted=wanted, prompts=[]
         )
-        prompter.answer = prompting.answer
+        proxy.answer = prompting.answer
         with suppress(RecordEnds):
             await run_agent(prompting)
     return prompting.prompts

@@ -17,7 +17,7 @@ from tickets.domain.errors import InputError
 from tickets.domain.orders import mailbox, order_key
 from tickets.domain.refunds import RefundStatus
 from tickets.domain.verdicts import Judgement
-from tickets.evaluation.replay.policy_verdict import Fate, Ruling, recorded, rejudged
+from tickets.evaluation.replay.policy_verdict import Disposition, Ruling, recorded, rejudged
 from tickets.state import journal, ledger
 from tickets.toolbox.spec import Tool
 
@@ -46,15 +46,15 @@ class Change:
 
     @property
     def overrules(self) -> bool:
-        return self.operator == "rejected" and self.after.fate.pays
+        return self.operator == "rejected" and self.after.disposition.pays
 
 
 @dataclass
-class Repricing:
-    """Totals are by currency and fate."""
+class Backtest:
+    """Totals are by currency and disposition."""
 
-    before: dict[tuple[str, Fate], Total] = field(default_factory=lambda: defaultdict(Total))
-    after: dict[tuple[str, Fate], Total] = field(default_factory=lambda: defaultdict(Total))
+    before: dict[tuple[str, Disposition], Total] = field(default_factory=lambda: defaultdict(Total))
+    after: dict[tuple[str, Disposition], Total] = field(default_factory=lambda: defaultdict(Total))
     held: dict[tuple[str, str], Total] = field(default_factory=lambda: defaultdict(Total))
     """What operators did with those that were held, by currency and the approval's status."""
     changes: list[Change] = field(default_factory=list)
@@ -100,13 +100,13 @@ class _Budgets:
         return self._by_email.get(email, Decimal(0)), self._shop
 
 
-def reprice(
+def run_backtest(
     session: Session, config: Config, tools: Mapping[str, Tool], since: datetime
-) -> Repricing:
+) -> Backtest:
     rows, (asked, gated) = _ledger(session, since - _DAY), _approvals(session, since)
     counted, keys = _counted(session, since, rows, asked)
     unasked = (key for key, row in rows.items() if row.at >= since and not row.approved)
-    result = Repricing(unrecorded=len({*unasked, *asked} - keys))
+    result = Backtest(unrecorded=len({*unasked, *asked} - keys))
     budgets, waiting = _Budgets(config.settings.refunds.currency), deque(rows)
     # Rows that the new policy would not have led to, or would have made itself.
     replaced: set[str] = set()
@@ -127,15 +127,15 @@ def reprice(
         facts = replace(facts, customer_day=customer_day, shop_day=shop_day, left=left)
         before = recorded(judgement)
         after = rejudged(judgement, facts, config, tools, gated=key.rpartition("_")[0] in gated)
-        if row and not (row.approved and after.fate == Fate.HELD):
+        if row and not (row.approved and after.disposition == Disposition.HELD):
             replaced.add(key)
-        if after.fate.pays and not (row and row.failed):
+        if after.disposition.pays and not (row and row.failed):
             budgets.spend(facts.now, email, after.amount, order.currency)
-            if not (row or before.fate.pays):
+            if not (row or before.disposition.pays):
                 extra[order_key(order.id)] = extra.get(order_key(order.id), 0) + after.amount
-        result.before[order.currency, before.fate].add(before.amount)
-        result.after[order.currency, after.fate].add(after.amount)
-        if before.fate == Fate.HELD:
+        result.before[order.currency, before.disposition].add(before.amount)
+        result.after[order.currency, after.disposition].add(after.amount)
+        if before.disposition == Disposition.HELD:
             result.held[order.currency, asked.get(key) or "void"].add(before.amount)
         if after.differs(before):
             change = Change(step.ticket_id, order.id, order.currency, before, after, asked.get(key))
@@ -143,8 +143,10 @@ def reprice(
     return result
 
 
-def moves(result: Repricing) -> Counter[tuple[Fate, Fate]]:
-    return Counter((change.before.fate, change.after.fate) for change in result.changes)
+def moves(result: Backtest) -> Counter[tuple[Disposition, Disposition]]:
+    return Counter(
+        (change.before.disposition, change.after.disposition) for change in result.changes
+    )
 
 
 def _proposals(session: Session, since: datetime) -> Iterator[Step]:

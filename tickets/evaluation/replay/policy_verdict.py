@@ -13,7 +13,7 @@ from tickets.domain.verdicts import Facts, Judgement, Verdict
 from tickets.toolbox.spec import Tool
 
 
-class Fate(StrEnum):
+class Disposition(StrEnum):
     PAID = "paid"
     ON_RETURN = "paid_on_return"
     HELD = "held"
@@ -22,7 +22,7 @@ class Fate(StrEnum):
 
     @property
     def pays(self) -> bool:
-        return self in (Fate.PAID, Fate.ON_RETURN)
+        return self in (Disposition.PAID, Disposition.ON_RETURN)
 
     @property
     def words(self) -> str:
@@ -31,17 +31,19 @@ class Fate(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Ruling:
-    fate: Fate
+    disposition: Disposition
     amount: Decimal
     """For a refusal, what was asked for, or zero if that cannot be told."""
     reasons: tuple[str, ...] = ()
 
     def differs(self, other: "Ruling") -> bool:
-        return self.fate != other.fate or (self.fate.pays and self.amount != other.amount)
+        return self.disposition != other.disposition or (
+            self.disposition.pays and self.amount != other.amount
+        )
 
     def spelled(self, currency: str) -> str:
         amount = f" {spell(self.amount, currency)}" if self.amount else ""
-        return " ".join((f"{self.fate.words}{amount}.", *self.reasons))
+        return " ".join((f"{self.disposition.words}{amount}.", *self.reasons))
 
 
 def recorded(judgement: Judgement) -> Ruling:
@@ -71,9 +73,11 @@ def _ruling(judgement: Judgement, verdict: Verdict, *, confirm: bool) -> Ruling:
         asked = judgement.verdict.amount or judgement.proposal.amount or Decimal(0)
         # A model may ask for any number, and one absurd sum would drown the totals.
         sane = 0 < asked <= judgement.facts.order.total
-        return Ruling(Fate.REFUSED, asked if sane else Decimal(0), verdict.reasons)
+        return Ruling(Disposition.REFUSED, asked if sane else Decimal(0), verdict.reasons)
     if confirm:
-        return Ruling(Fate.UNCONFIRMED, verdict.amount, ("The customer must confirm it.",))
+        return Ruling(Disposition.UNCONFIRMED, verdict.amount, ("The customer must confirm it.",))
     if verdict.decision == "ask":
-        return Ruling(Fate.HELD, verdict.amount, verdict.reasons)
-    return Ruling(Fate.ON_RETURN if verdict.return_first else Fate.PAID, verdict.amount)
+        return Ruling(Disposition.HELD, verdict.amount, verdict.reasons)
+    return Ruling(
+        Disposition.ON_RETURN if verdict.return_first else Disposition.PAID, verdict.amount
+    )

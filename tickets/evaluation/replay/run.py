@@ -24,7 +24,7 @@ from tickets.domain.tickets import Reason
 from tickets.evaluation.replay import diff, policy_verdict
 from tickets.evaluation.replay.diff import Departs, Difference
 from tickets.evaluation.replay.recording import RecordedRun
-from tickets.evaluation.replay.sandbox import RecordEnds, Stage, copied
+from tickets.evaluation.replay.sandbox import RecordEnds, Sandbox, copied
 from tickets.integrations.llm import output
 from tickets.integrations.llm.base import WholeModel
 from tickets.state import approvals
@@ -35,7 +35,7 @@ _NO_FACTS = "A refund was stored without its facts, so policy was not applied to
 
 
 @dataclass(frozen=True)
-class Speaker:
+class LiveModel:
     """The model that is asked in place of a recorded turn."""
 
     model: Model
@@ -60,7 +60,7 @@ class RunReport:
     """What could not be replayed."""
 
 
-class Prompter(WholeModel):
+class ModelProxy(WholeModel):
     """Stands in for every model, and lets the run say who speaks."""
 
     answer: Callable[..., Any]
@@ -72,9 +72,9 @@ class Prompter(WholeModel):
 
 @dataclass(kw_only=True)
 class Playback(Run):
-    stage: Stage
+    sandbox: Sandbox
     recorded: RecordedRun
-    speakers: dict[str, Speaker]
+    live_models: dict[str, LiveModel]
     """By position. A turn with none is taken from the journal."""
     unchecked: frozenset[str]
     """The tools whose arguments only their server can check."""
@@ -92,12 +92,10 @@ class Playback(Run):
         step = self.recorded.at.get(self.next_turn)
         if step is None:
             raise RecordEnds
-        await self.lease.write(lambda session, ticket: self.stage.advance(session, ticket, step))
-        if speaker := self.speakers.get(self.next_turn):
-            settings = speaker.settings
-            return await speaker.model.get_response(
-                instructions, history, settings, *args, **kwargs
-            )
+        await self.lease.write(lambda session, ticket: self.sandbox.advance(session, ticket, step))
+        if live := self.live_models.get(self.next_turn):
+            settings = live.settings
+            return await live.model.get_response(instructions, history, settings, *args, **kwargs)
         return output.as_response(ModelTurn.of(step).output)
 
     async def record(self, entry: E, *, unpaid: bool = False) -> E:
@@ -108,7 +106,7 @@ class Playback(Run):
         return await super().record(entry)
 
     async def _turn(self, position: str, new: ModelTurn) -> ModelTurn:
-        turn, asked = ModelTurn.of(self.recorded.at[position]), position in self.speakers
+        turn, asked = ModelTurn.of(self.recorded.at[position]), position in self.live_models
         self.report.turns += 1
         self.report.asked += asked
         was, now = diff.spell_turn(turn), diff.spell_turn(new)
@@ -128,7 +126,7 @@ class Playback(Run):
         step, reached = self.recorded.at.get(position), new.outcome == "ok"
         call, now = ToolCall.of(step) if step else None, diff.spell_result(new)
         action = approvals.action_key(self.recorded.start.run_id, position)
-        gates = [each for each in self.stage.recording.approvals if each.action == action]
+        gates = [each for each in self.sandbox.recording.approvals if each.action == action]
         if reached:
             if gate := next((each for each in gates if each.id not in self.decided), None):
                 raise Departs(position, "A call no longer waits", _waits(gate), now)
@@ -148,7 +146,7 @@ class Playback(Run):
         if (step := self.recorded.at.get(position)) is None:
             raise RecordEnds
         await super().record(ToolCall.of(step))
-        await self.lease.write(lambda session, ticket: self.stage.advance(session, ticket, step))
+        await self.lease.write(lambda session, ticket: self.sandbox.advance(session, ticket, step))
 
     def _judge(self, position: str, call: ToolCall | None, *, gated: bool) -> None:
         judgements, config = self.recorded.judgements(position), self.services.desk.config
@@ -158,8 +156,8 @@ class Playback(Run):
             self.report.gaps.append(_NO_FACTS)
         for judgement in judgements:
             facts, order = judgement.facts, judgement.facts.order
-            if speaker := self.speakers.get(position.partition(".")[0]):
-                facts = replace(facts, by_rules=speaker.by_rules)
+            if live := self.live_models.get(position.partition(".")[0]):
+                facts = replace(facts, by_rules=live.by_rules)
             was = policy_verdict.recorded(judgement)
             now = policy_verdict.rejudged(
                 judgement, facts, config, self.services.tools, gated=gated
@@ -172,10 +170,10 @@ class Playback(Run):
                 )
 
 
-async def play(run: Playback, prompter: Prompter) -> None:
+async def play(run: Playback, proxy: ModelProxy) -> None:
     """Raises `Departs` at the first place where the run is not as recorded."""
     while True:
-        prompter.answer = run.answer
+        proxy.answer = run.answer
         try:
             stop: Stop | None = await run_agent(run)
         except RecordEnds:
@@ -189,7 +187,7 @@ async def play(run: Playback, prompter: Prompter) -> None:
 
 async def _decide(run: Playback, wanted: Approval) -> bool:
     """Answer as was answered then. False if the run never got an answer."""
-    recording = run.stage.recording
+    recording = run.sandbox.recording
     same = (wanted.action, wanted.approver)
     given = next((a for a in recording.approvals if (a.action, a.approver) == same), None)
     if given is None:
@@ -213,7 +211,7 @@ async def _decide(run: Playback, wanted: Approval) -> bool:
 def _got_there(run: Playback, wanted: Approval) -> bool:
     """Whether a call with no result had at least begun, or waited for somebody else."""
     began = any(write.key == wanted.action for write in WriteIntent.among(run.recorded.steps))
-    return began or any(each.action == wanted.action for each in run.stage.recording.approvals)
+    return began or any(each.action == wanted.action for each in run.sandbox.recording.approvals)
 
 
 def _waits(approval: Approval) -> str:
@@ -232,7 +230,7 @@ def _compare_endings(run: Playback, stop: Stop | None) -> None:
         return
     now, kind = "goes on", config.types[run.briefing.type]
     if stop:
-        earlier = [step for step in run.stage.recording.steps if step.id < recorded.start.id]
+        earlier = [step for step in run.sandbox.recording.steps if step.id < recorded.start.id]
         again = isinstance(stop, Escalate) and restarts(kind, stop, earlier)
         now = diff.new_ending(stop, drafted=kind.mode == "draft", restarts=again)
     if unplayed is None and now == run.report.ending:

@@ -41,7 +41,7 @@ def copied(row: Row, **changes: Any) -> Row:
 
 
 @dataclass
-class Stage:
+class Sandbox:
     recording: Recording
     db: Database
     _reached: int = 0
@@ -56,7 +56,7 @@ class Stage:
             http=http,
             shop=MemoryShop(()),
             helpdesks={},
-            tools=Toolbox({name: _hollow(tool) for name, tool in tools.items()}),
+            tools=Toolbox({name: _without_function(tool) for name, tool in tools.items()}),
             models=dict.fromkeys(config.models, model),
             router=unused,
             knowledge=unused,
@@ -72,7 +72,7 @@ class Stage:
             type=run.briefing.type,
             language="zh" if chinese else "en",
             run_id=start.run_id,
-            run_heard=recording.ticket.heard,
+            run_message_id=recording.ticket.last_message_id,
             lease="replay",
             due_at=after(_YEAR),
             tokens=0,
@@ -85,7 +85,7 @@ class Stage:
             ticket.tokens += step.input_tokens + step.output_tokens
             ticket.cost += step.cost
             _follow(ticket, step)
-            if _lets_go(step):
+            if _ends_hold(step):
                 ticket.tokens, ticket.cost, ticket.follow_at = 0, Decimal(0), None
         with self.db.write() as session:
             for table in (Step, Message, Refund, Approval, Ticket):
@@ -116,24 +116,24 @@ class Stage:
 
 
 @contextmanager
-def open_stage(recording: Recording) -> Iterator[Stage]:
+def open_sandbox(recording: Recording) -> Iterator[Sandbox]:
     with (
         TemporaryDirectory(prefix="deskhand-replay-") as folder,
         closing(Database(f"sqlite:///{folder}/state.db")) as db,
     ):
         with db.write() as session:
             SQLModel.metadata.create_all(session.connection())
-        yield Stage(recording, db)
+        yield Sandbox(recording, db)
 
 
-def _hollow(tool: Tool) -> Tool:
+def _without_function(tool: Tool) -> Tool:
     async def nothing(**_: object) -> str:
         return ""
 
     return tool if tool.function in ENDINGS else replace(tool, function=nothing)
 
 
-def _lets_go(step: Step) -> bool:
+def _ends_hold(step: Step) -> bool:
     """An escalated ticket runs again only after an operator has let go of it."""
     by_operator = step.kind == "operator" and step.name.endswith(("resolve", "release"))
     return by_operator or step.kind == "escalation"

@@ -16,8 +16,8 @@ from tickets.domain.errors import InputError
 from tickets.evaluation.replay import diff
 from tickets.evaluation.replay.diff import Departs
 from tickets.evaluation.replay.recording import RecordedRun, Recording
-from tickets.evaluation.replay.run import Playback, Prompter, RunReport, Speaker, play
-from tickets.evaluation.replay.sandbox import Stage, open_stage
+from tickets.evaluation.replay.run import LiveModel, ModelProxy, Playback, RunReport, play
+from tickets.evaluation.replay.sandbox import Sandbox, open_sandbox
 from tickets.integrations.http.client import new_client
 from tickets.integrations.llm.hosted import hosted_model
 from tickets.integrations.llm.rules.model import RulesModel
@@ -58,8 +58,8 @@ async def replay(recording: Recording, config: Config, model: str | None = None)
     reports: list[RunReport] = []
     async with new_client() as http:
         tools = load_tools(config, http)
-        with open_stage(recording) as stage:
-            replayer = _Replayer(stage, config, http, tools, always_ask=model is not None)
+        with open_sandbox(recording) as sandbox:
+            replayer = _Replayer(sandbox, config, http, tools, always_ask=model is not None)
             for run in recording.runs:
                 report = RunReport(run.number, run.briefing.type, _ending(recording, run))
                 reports.append(report)
@@ -73,20 +73,20 @@ async def replay(recording: Recording, config: Config, model: str | None = None)
 
 @dataclass(frozen=True)
 class _Replayer:
-    stage: Stage
+    sandbox: Sandbox
     config: Config
     http: httpx2.AsyncClient
     tools: Mapping[str, Tool]
     always_ask: bool
 
     async def replay(self, run: RecordedRun, report: RunReport) -> None:
-        was, prompter = run.briefing, Prompter()
+        was, proxy = run.briefing, ModelProxy()
         if was.type not in self.config.types:
             raise Departs(START, "The type is gone", f"runs as {was.type}", "no such type")
         served = dict(self._served(was, report))
         tools = {**self.tools, **served}
-        services = self.stage.services(_without_fallbacks(self.config), self.http, tools, prompter)
-        lease = self.stage.rewind(services.desk, run)
+        services = self.sandbox.services(_without_fallbacks(self.config), self.http, tools, proxy)
+        lease = self.sandbox.rewind(services.desk, run)
         kind = self.config.types[was.type]
         may_preload = (
             lease.ticket.sees_orders and self.config.models[kind.model].protocol != "rules"
@@ -108,13 +108,13 @@ class _Replayer:
             services,
             lease,
             briefing,
-            stage=self.stage,
+            sandbox=self.sandbox,
             recorded=run,
-            speakers=dict(self._speakers(run, briefing, report)),
+            live_models=dict(self._live_models(run, briefing, report)),
             unchecked=frozenset(served),
             report=report,
         )
-        await play(playback, prompter)
+        await play(playback, proxy)
 
     def _served(self, was: Briefing, report: RunReport) -> Iterator[tuple[str, Tool]]:
         """No MCP server is asked, so its tools keep the schemas that are on record."""
@@ -129,9 +129,9 @@ class _Replayer:
                     report.gaps.append(f"The MCP tool {name} is offered without its parameters.")
                 yield name, replace(tool, schema=schema, check=dict)
 
-    def _speakers(
+    def _live_models(
         self, run: RecordedRun, now: Briefing, report: RunReport
-    ) -> Iterator[tuple[str, Speaker]]:
+    ) -> Iterator[tuple[str, LiveModel]]:
         """A model for each turn that it would not be asked for just as it was then."""
         was, models = run.briefing, self.config.models
         changed = [w for n, w in _SEEN_BY_THE_MODEL.items() if getattr(was, n) != getattr(now, n)]
@@ -158,7 +158,7 @@ class _Replayer:
             if other or changed:
                 by_rules = model.protocol == "rules"
                 adapter = RulesModel() if by_rules else hosted_model(model, self.http)
-                yield str(turn.position), Speaker(adapter, settings, by_rules)
+                yield str(turn.position), LiveModel(adapter, settings, by_rules)
 
 
 def _without_fallbacks(config: Config) -> Config:

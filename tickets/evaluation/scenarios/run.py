@@ -13,7 +13,7 @@ from tickets.domain.clock import now
 from tickets.domain.errors import TransientError
 from tickets.domain.tickets import MAX_BODY_CHARS, NewTicket, Status
 from tickets.evaluation.scenarios.expectations import differences
-from tickets.evaluation.scenarios.sandbox import Sandbox, Workshop
+from tickets.evaluation.scenarios.sandbox import Sandbox, Sandboxes
 from tickets.evaluation.scenarios.schema import Expectations, Scenario, Step
 from tickets.integrations.llm.base import WholeModel
 from tickets.integrations.shops.memory import MemoryShop
@@ -66,8 +66,8 @@ def can_play(scenario: Scenario, config: Config, customer_model: str) -> bool:
     return (agent or not scenario.needs_model) and (customer or not scenario.brief)
 
 
-async def play(workshop: Workshop, scenario: Scenario, customer_model: str) -> Trial:
-    start, services = time.monotonic(), workshop.services
+async def play(sandboxes: Sandboxes, scenario: Scenario, customer_model: str) -> Trial:
+    start, services = time.monotonic(), sandboxes.services
     rules = _rules(services.desk.settings.refunds, scenario.refunds)
     orders = (order.order(scenario.customer.email, rules.currency) for order in scenario.orders)
     agents = {kind.model for kind in services.desk.config.types.values()}
@@ -78,27 +78,27 @@ async def play(workshop: Workshop, scenario: Scenario, customer_model: str) -> T
         retries = services.desk.settings.retries
         at_once = {"delays_seconds": (0,) * len(retries.delays_seconds)}
         changes["retries"] = retries.model_copy(update=at_once)
-    with workshop.sandbox(shop, settings=changes, results=scenario.results, models=models) as box:
-        stage = _Stage(workshop, box, scenario)
+    with sandboxes.sandbox(shop, settings=changes, results=scenario.results, models=models) as box:
+        player = _Player(sandboxes, box, scenario)
         try:
             if scenario.brief:
-                await stage.converse(customer_model)
+                await player.converse(customer_model)
             for step in scenario.steps:
-                await stage.take(step)
-            stage.check(scenario.expect, "")
+                await player.take(step)
+            player.check(scenario.expect, "")
         except _NoCustomer as error:
-            stage.failures.append(f"the customer's model wrote nothing: {error}")
-        ticket, steps = (box.ticket, box.steps) if stage.opened else (None, [])
-    return Trial(scenario, stage.failures, ticket, steps, time.monotonic() - start)
+            player.failures.append(f"the customer's model wrote nothing: {error}")
+        ticket, steps = (box.ticket, box.steps) if player.opened else (None, [])
+    return Trial(scenario, player.failures, ticket, steps, time.monotonic() - start)
 
 
 def _rules(ours: RefundRules, changes: RefundRules | None) -> RefundRules:
     return ours.model_copy(update=changes.model_dump(exclude_unset=True)) if changes else ours
 
 
-class _Stage:
-    def __init__(self, workshop: Workshop, box: Sandbox, scenario: Scenario) -> None:
-        self._workshop, self._box, self._scenario = workshop, box, scenario
+class _Player:
+    def __init__(self, sandboxes: Sandboxes, box: Sandbox, scenario: Scenario) -> None:
+        self._sandboxes, self._box, self._scenario = sandboxes, box, scenario
         self.opened = False
         self.failures: list[str] = []
 
@@ -122,7 +122,7 @@ class _Stage:
 
     async def converse(self, model: str) -> None:
         """Until the customer is done, or the ticket is an operator's."""
-        scenario, services = self._scenario, self._workshop.services
+        scenario, services = self._scenario, self._sandboxes.services
         instructions, so_far = _PLAY.format(brief=scenario.brief), "Write your first message."
         for _ in range(scenario.max_messages):
             answer = await ask_for_text(services, model, instructions, so_far)

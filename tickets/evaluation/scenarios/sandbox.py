@@ -111,7 +111,7 @@ class Sandbox:
 
 
 @dataclass(frozen=True)
-class Workshop:
+class Sandboxes:
     """The models and tools that sandboxes share."""
 
     services: Services
@@ -140,7 +140,7 @@ class Workshop:
 
 
 @asynccontextmanager
-async def open_workshop(config: Config) -> AsyncIterator[Workshop]:
+async def open_sandboxes(config: Config) -> AsyncIterator[Sandboxes]:
     cut_off: dict[str, Any] = {
         "shop": FileShopConfig(),
         "payments": None,
@@ -153,6 +153,6 @@ async def open_workshop(config: Config) -> AsyncIterator[Workshop]:
         with closing(desk.db):
             services = open_services(desk, MemoryShop(()))
             try:
-                yield Workshop(services)
+                yield Sandboxes(services)
             finally:
                 await services.aclose()

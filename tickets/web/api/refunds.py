@@ -56,8 +56,8 @@ async def refund(
     if not key:
         raise HTTPException(400, "Send an Idempotency-Key, so that a repeated request pays once.")
     proposal = Proposal(**new.model_dump(exclude={"force"}))
-    heed = (lambda _: None) if new.force else refuse_to_pay_twice
-    wanted = HandRefund(id, proposal, key, who.name, who.ceiling, revision, heed)
+    check_cautions = (lambda _: None) if new.force else refuse_to_pay_twice
+    wanted = HandRefund(id, proposal, key, who.name, who.ceiling, revision, check_cautions)
     return RefundView.of(await refund_by_hand(desk, shop, wanted))
 
 

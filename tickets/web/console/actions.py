@@ -182,11 +182,13 @@ def refund(who: Approver, a: Action, shop: TheShop) -> Response:
             amount=a.form("sum", Amount),
         )
 
-        def heed(cautions: Cautions) -> None:
+        def check_cautions(cautions: Cautions) -> None:
             title = f"Refund {proposal.amount} on order {proposal.order_id}?"
             ask(a.form, Question(title, "Refund anyway", cautions.sentences))
 
-        wanted = HandRefund(a.id, proposal, a.form("key"), who.name, who.ceiling, a.seen, heed)
+        wanted = HandRefund(
+            a.id, proposal, a.form("key"), who.name, who.ceiling, a.seen, check_cautions
+        )
         return _reserved(from_thread.run(refund_by_hand, a.desk, shop, wanted), shop)
 
     return a.do(work)
