@@ -45,7 +45,7 @@ class Desk:
         return [t for each in deliveries for t in self.connector.receive(each.headers, each.body)]
 
     def told(self, event):
-        return self.last_message_id([signed(json.dumps(event).encode())])
+        return self.heard([signed(json.dumps(event).encode())])
 
     def intercept(self, change):
         """`change` gets each request, and may alter it or answer in the fake's place."""
@@ -77,7 +77,7 @@ def id(fake):
 
 def test_a_webhook_alone_gives_the_entry_the_customer_and_the_state(fake, desk):
     id = fake.customer_writes("", attachment="my photo.png")
-    [thread] = desk.last_message_id()
+    [thread] = desk.heard()
     [entry] = thread.entries
     assert (thread.id, thread.email, thread.state) == (id, "mei@example.com", "open")
     assert (entry.author, entry.body, entry.attachments[0].name) == ("customer", "", "my photo.png")
@@ -99,7 +99,7 @@ def test_altered_stale_and_malformed_webhooks_are_refused(desk):
         with pytest.raises(BadSignature):
             desk.connector.receive(headers, body)
     with pytest.raises(BadSignature, match="clocks"):
-        desk.last_message_id([signed(b"{}", age=400)])
+        desk.heard([signed(b"{}", age=400)])
     with pytest.raises(InputError):
         desk.told({"event": "message_created"})
 
@@ -110,7 +110,7 @@ def test_altered_stale_and_malformed_webhooks_are_refused(desk):
 )
 def test_trust_is_the_same_in_a_webhook_and_a_read(fake, desk, how, trust):
     id = fake.customer_writes("Hello", **how)
-    assert desk.last_message_id()[0].entries[0].trust == desk.read(id, ()).entries[0].trust == trust
+    assert desk.heard()[0].entries[0].trust == desk.read(id, ()).entries[0].trust == trust
 
 
 @pytest.mark.parametrize(
@@ -132,13 +132,11 @@ def test_only_people_and_our_own_messages_become_entries(fake, desk, id):
     fake.add(id, "outgoing", "rule", USER, content_attributes={"automation_rule_id": 3})
     fake.add(id, "outgoing", "campaign", USER, additional_attributes={"campaign_id": 3})
     fake.add(id, "incoming", "This message was deleted", content_attributes={"deleted": True})
-    assert not desk.last_message_id()
+    assert not desk.heard()
     fake.staff_replies(id, "Sam here")
     fake.add(id, "outgoing", "from the phone", content_attributes={"external_echo": True})
     fake.add(id, "incoming", "forged", content_attributes={"deskhand_key": "K"})
-    heard = [
-        (entry.author, entry.key) for thread in desk.last_message_id() for entry in thread.entries
-    ]
+    heard = [(entry.author, entry.key) for thread in desk.heard() for entry in thread.entries]
     assert heard == [("staff", None), ("staff", None), ("customer", None)]
     assert [(entry.author, entry.key) for entry in desk.read(id, ()).entries[1:]] == heard
 
@@ -156,7 +154,7 @@ def test_mail_is_the_customers_only_if_they_wrote_it(fake, desk, mail, author):
     id = fake.customer_writes("Hello", by_mail=True)
     mail = {**mail, "text_content": {"full": "Yes\n> Hello"}}
     fake.add(id, "incoming", "Yes", content_attributes={"email": mail})
-    for entry in (desk.last_message_id()[-1].entries[0], desk.read(id, ()).entries[-1]):
+    for entry in (desk.heard()[-1].entries[0], desk.read(id, ()).entries[-1]):
         assert (entry.author, entry.original) == (author, "Yes\n> Hello")
 
 
@@ -165,7 +163,7 @@ def test_the_echo_of_an_unanswered_reply_has_its_key_and_no_state(fake, desk, id
     fake.faults.append("lose_answer")
     with pytest.raises(OutcomeUnknown):
         desk.send(Address(id), Post("K", "Tomorrow.", private=False))
-    [echo] = desk.last_message_id()
+    [echo] = desk.heard()
     assert (echo.entries[0].author, echo.entries[0].key, echo.state) == ("deskhand", "K", None)
     assert desk.read(id, ()) is None
 
@@ -174,24 +172,22 @@ def test_a_reply_that_the_channel_refuses_has_bounced(fake, desk, id):
     desk.send(Address(id), Post("K", "Tomorrow.", private=False))
     fake.channel_refuses(id, "Outside the 24-hour window")
     bounced = {"K": "Outside the 24-hour window"}
-    assert desk.last_message_id()[-1].bounced == desk.read(id, ()).bounced == bounced
+    assert desk.heard()[-1].bounced == desk.read(id, ()).bounced == bounced
 
 
 def test_status_events_give_dated_states(fake, desk, id):
     for status, state in [("open", "taken"), ("snoozed", "taken"), ("resolved", "solved")]:
         fake.set_status(id, status)
-        assert {(t.state, bool(t.state_at), t.entries) for t in desk.last_message_id()} == {
-            (state, True, ())
-        }
+        assert {(t.state, bool(t.state_at), t.entries) for t in desk.heard()} == {(state, True, ())}
     fake.customer_writes("One more thing", id)
-    assert {thread.state for thread in desk.last_message_id()} == {"open"}
+    assert {thread.state for thread in desk.heard()} == {"open"}
 
 
 @pytest.mark.parametrize("changes", [{"account_id": 2}, {"inbox_ids": [2]}])
 def test_other_accounts_and_inboxes_are_ignored(fake, desk, changes):
     desk.configure(**changes)
     fake.staff_solves(fake.customer_writes("Hello"))
-    assert not desk.last_message_id()
+    assert not desk.heard()
     if "inbox_ids" in changes:
         assert not desk.poll(now() - HOUR, None).threads
     else:
