@@ -28,6 +28,7 @@ from tickets.config.environment import BUNDLED_CONFIG
 from tickets.language.order_ids import find_order_ids
 
 MODEL_SECONDS = 0.5
+STALLED_SECONDS = 60
 REFUND = "The lamp arrived broken. Please refund order {}"
 STATUS = "Where is my order {}"
 
@@ -99,7 +100,12 @@ class Bench:
 
     def wait(self, done: Callable[[], bool]) -> None:
         """Asking costs CPU, so it is done often only once the model has given its last answer."""
+        calls, since = len(self.spent), time.monotonic()
         while not done():
+            if calls != len(self.spent):
+                calls, since = len(self.spent), time.monotonic()
+            elif time.monotonic() - since > STALLED_SECONDS:
+                raise SystemExit(f"Neither fake has answered a call for {STALLED_SECONDS} s.")
             self._last_answer.wait(0.25)
             time.sleep(0.002)
             self.shop.requests.clear()
@@ -117,7 +123,7 @@ class Bench:
         messages, start = request.body["messages"], time.perf_counter()
         said = [text for m in messages if m["role"] == "user" and (text := customer_text(m))]
         order_id, results = find_order_ids(said[-1])[0], sum(m["role"] == "tool" for m in messages)
-        results += "query_order(" in messages[1]["content"]  # It was preloaded.
+        results += "query_order(" in str(messages[:2])  # It was preloaded.
         turns = [call("query_order", order_id=order_id), Turn(ANSWER)]
         if "refund" in said[-1]:
             turns.insert(1, call("refund_order", order_id=order_id, reason="broken"))
