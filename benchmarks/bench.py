@@ -123,7 +123,7 @@ class Bench:
         messages, start = request.body["messages"], time.perf_counter()
         said = [text for m in messages if m["role"] == "user" and (text := customer_text(m))]
         order_id, results = find_order_ids(said[-1])[0], sum(m["role"] == "tool" for m in messages)
-        results += "query_order(" in str(messages[:2])  # It was preloaded.
+        results += any("query_order {" in m["content"] for m in messages[1:2])  # It was preloaded.
         turns = [call("query_order", order_id=order_id), Turn(ANSWER)]
         if "refund" in said[-1]:
             turns.insert(1, call("refund_order", order_id=order_id, reason="broken"))
