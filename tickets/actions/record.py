@@ -12,7 +12,15 @@ from tickets.domain.money import spell
 from tickets.domain.orders import Order, order_key
 from tickets.domain.refunds import Outcome, Proposal, RefundStatus
 from tickets.domain.tickets import ACTIVE, Reason
-from tickets.state import deadlines, escalation, ledger, lifecycle, messaging, open_requests
+from tickets.state import (
+    approvals,
+    deadlines,
+    escalation,
+    ledger,
+    lifecycle,
+    messaging,
+    open_requests,
+)
 from tickets.state.desk import Desk
 from tickets.state.run_outcomes import Escalate
 
@@ -74,7 +82,7 @@ def reserve(
         ticket.unpaid = False
     for rival in others:
         if (rival.status == "pending" or rival.set_aside) and not ticket.simulated:
-            rival.reasons = [*rival.reasons, since]
+            approvals.add_reason(session, rival, since)
     return refund
 
 

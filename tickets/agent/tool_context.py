@@ -124,6 +124,8 @@ class CallContext:
                 await self._store_payments()
                 result = await self.propose(label, proposal)
                 self.reserved += 1
+                if self._run.services.tools[self._tool].traits.writes:
+                    await self._store_payments()
         except Park:
             self.held.append(label)
             message = "Not done yet: it waits for approval."
@@ -131,7 +133,7 @@ class CallContext:
         return result
 
     async def _store_payments(self) -> None:
-        """An outcome waits for the tool's result, unless the tool goes on to ask for more."""
+        """An outcome waits for the tool's result, unless the tool goes on to ask or do more."""
         if self.reserved:
             await self._run.lease.flush()
 

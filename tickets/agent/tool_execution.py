@@ -86,6 +86,8 @@ class Execution:
         arguments = to_jsonable_python(self.arguments)
         granted = approvals.granted(ticket, action)
         approver, reason = self.approval, "This type of ticket needs approval for this tool."
+        if (writes or approver) and self.run.services.desk.config.drafts(ticket.type):
+            approver = "operator"  # The type may have changed since the worker's last commit.
         if (writes or approver) and not (ticket.verified and ticket.email):
             approver, reason = "operator", "The customer's address is not verified."
         elif writes and self._tried_before(session, ticket, arguments):

@@ -2,9 +2,10 @@
 
 from datetime import datetime
 from decimal import Decimal
+from secrets import randbits
 from typing import Any, ClassVar, cast
 
-from sqlalchemy import JSON, BigInteger, Column, Index, Integer, UniqueConstraint, false, text
+from sqlalchemy import JSON, BigInteger, Column, Index, Integer, UniqueConstraint, false
 from sqlalchemy.orm import QueryableAttribute
 from sqlmodel import Field, Relationship, SQLModel
 
@@ -14,10 +15,15 @@ from tickets.domain.errors import Conflict
 from tickets.domain.tickets import Customer
 
 _SERIAL = BigInteger().with_variant(Integer, "sqlite")
-# Every UPDATE of a ticket raises it, and one of a loaded ticket fails if it has risen since.
-_VERSION = Column(
-    "version", Integer, nullable=False, server_default="0", onupdate=text("version + 1")
-)
+
+
+def new_version(_: object = None) -> int:
+    """Random, because a count would repeat itself on a standby that lacks the last commits."""
+    return randbits(31)
+
+
+# Every UPDATE of a ticket changes it, and one of a loaded ticket fails if it has changed since.
+_VERSION = Column("version", Integer, nullable=False, server_default="0", onupdate=new_version)
 
 
 def _serial() -> Any:
@@ -47,7 +53,7 @@ def relation(attribute: object) -> QueryableAttribute[Any]:
 
 class Ticket(SQLModel, table=True):
     __tablename__: ClassVar[Any] = "tickets"
-    __mapper_args__ = {"version_id_col": _VERSION}
+    __mapper_args__ = {"version_id_col": _VERSION, "version_id_generator": new_version}
     __table_args__ = (
         Index("ix_tickets_order", "urgent", "id"),
         Index("ix_tickets_status", "status", "urgent", "id"),

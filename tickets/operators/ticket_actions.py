@@ -161,13 +161,13 @@ def decide(
         ticket, approval = _pending(session, approval_id, by)
         if reasons_seen not in (None, len(approval.reasons)):
             raise Conflict(f"Nothing was done. {approval.reasons[-1]}")
-        if amount is not None:
-            approval.amount = _lowered(ticket, approval, amount)
+        amount = approval.amount if amount is None else _lowered(ticket, approval, amount)
         if body is not None and not approval.draft_of:
             raise InputError("body: this approval is not for a draft.")
-        if approve and approval.amount is not None:
+        if approve and amount is not None:
             order = (approval.arguments["order_id"], approval.arguments["currency"])
-            takeover.check_ceiling(session, desk, ticket, by, ceiling, approval.amount, *order)
+            takeover.check_ceiling(session, desk, ticket, by, ceiling, amount, *order)
+        approval.amount = amount  # This locks its row, so it must come after the ledger's lock.
         details = {"approval_id": approval.id, "tool": approval.tool, "amount": approval.amount}
         takeover.log(session, ticket, by, "approve" if approve else "reject", **details)
         approvals.decide(session, ticket, approval, "approved" if approve else "rejected", by, note)

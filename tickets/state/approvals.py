@@ -83,6 +83,13 @@ def decide(
         ticket.unpaid = True
 
 
+def add_reason(session: Session, approval: Approval, reason: str) -> None:
+    """A refund on another ticket adds reasons too, and does so without this ticket's lock."""
+    session.flush()
+    session.refresh(approval, ["reasons"], with_for_update=True)
+    approval.reasons = [*approval.reasons, reason]
+
+
 def void(session: Session, ticket: Ticket, by: str) -> None:
     """Withdraw every approval of a locked ticket that has not been acted on."""
     for approval in ticket.approvals:

@@ -16,7 +16,7 @@ from sqlalchemy.orm import joinedload
 from sqlalchemy.orm.exc import StaleDataError
 from sqlmodel import Session, select
 
-from tickets.db.tables import Ticket, relation
+from tickets.db.tables import Ticket, new_version, relation
 from tickets.domain.clock import new_id, now
 from tickets.domain.errors import DatabaseDown, NotFound
 from tickets.domain.steps import Failure
@@ -84,7 +84,7 @@ class Lease:
     def _commit(self, work: Work[T], deferred: list[Work[object]]) -> T:
         def attempt(session: Session, ticket: Ticket) -> tuple[Ticket, T]:
             self.check(ticket)
-            ticket.version += 1
+            ticket.version = new_version()
             for earlier in taken:
                 earlier(session, ticket)
             return ticket, work(session, ticket)

@@ -6,7 +6,7 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
 from tickets.db.database import after_commit
-from tickets.db.tables import Ticket
+from tickets.db.tables import Ticket, new_version
 from tickets.domain.clock import after, now
 from tickets.domain.errors import Conflict, NotFound
 from tickets.domain.steps import Entry
@@ -39,7 +39,7 @@ def locked(session: Session, ticket_id: str) -> Ticket:
     ticket = session.exec(_LOCKED, params={"id": ticket_id}, execution_options=fresh).first()
     if ticket is None:
         raise NotFound(f"There is no ticket {ticket_id}.")
-    ticket.version += 1  # A worker must load it again, even if only its refunds change.
+    ticket.version = new_version()  # A worker must load it again, even if only its refunds change.
     return ticket
 
 

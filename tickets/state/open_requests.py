@@ -63,7 +63,6 @@ def put_back(session: Session, desk: Desk, ticket: Ticket) -> bool:
     if not (waiting := set_aside(ticket)):
         return False
     request, heard = waiting[0], session.get_one(Message, ticket.last_message_id).created_at
-    session.refresh(request, ["reasons"])  # A refund on another ticket may have added one.
     lapsed = after(-desk.settings.approvals.expire_hours * 3600)
     why = "It has been put back, because nobody has decided on it."
     if heard > request.created_at:
@@ -71,7 +70,8 @@ def put_back(session: Session, desk: Desk, ticket: Ticket) -> bool:
         why = f"The customer has written since this was proposed, last on {latest}."
     if request.status == "expired" or request.queued_at < lapsed:
         request.queued_at = now()
-    request.status, request.set_aside, request.reasons = "pending", False, [*request.reasons, why]
+    approvals.add_reason(session, request, why)
+    request.status, request.set_aside = "pending", False
     request.decided_by = request.decided_at = None
     ticket.run_id, ticket.run_message_id = (
         approvals.place_of(request.action)[0],
