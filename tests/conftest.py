@@ -32,14 +32,20 @@ def skip_fsync(connection, _):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Whatever needs a browser, a broker, PostgreSQL or Dovecot is slow without saying so."""
+    """Whatever needs a browser, a broker, PostgreSQL or Dovecot is slow without saying so.
+
+    A test of several helpdesks is quick on the first of them, and slow on the rest.
+    """
+    first_helpdesk = {}
     for item in items:
         options = item.callspec.params if hasattr(item, "callspec") else {}
         servers = {"sign_in", "redis", "postgres"}.intersection(item.fixturenames)
+        helpdesk = options.get("joined")
         if (
             servers
             or options.get("database_kind") == "postgresql"
-            or options.get("joined") == "email"
+            or helpdesk == "email"
+            or helpdesk != first_helpdesk.setdefault(item.nodeid.partition("[")[0], helpdesk)
         ):
             item.add_marker("slow")
 
