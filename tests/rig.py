@@ -29,6 +29,13 @@ from tickets.worker.sweeper import expire_approvals, settle_refunds
 
 MEI = "mei@example.com"
 TOOLS = ["query_order", "list_orders", "refund_order", "cancel_order"]
+MOVE_TOOL = """
+@tool(writes=True)
+def move(street: str) -> str:
+    "Move."
+    CALLS.append(street)
+    return "moved"
+"""
 
 
 def order(order_id, status="delivered", email=MEI, **changes):

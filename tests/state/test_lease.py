@@ -9,7 +9,7 @@ from sqlmodel import select, update
 
 from testbed.model import Turn, call
 from testbed.servers import until
-from tests.rig import MEI, TOOLS, ledger, replies
+from tests.rig import MEI, MOVE_TOOL, TOOLS, ledger, replies
 from tickets import intake
 from tickets.actions import balance, record
 from tickets.agent.work import work_ticket
@@ -140,14 +140,7 @@ def test_a_worker_whose_lease_a_failover_has_lost_stores_nothing(rig):
 
 def test_a_write_waits_if_the_ticket_was_given_a_draft_type_during_the_turn(rig):
     rig.types["careful"] = {"mode": "draft", "tools": [*TOOLS, "move"]}
-    source = """
-@tool(writes=True)
-def move(street: str) -> str:
-    "Move."
-    CALLS.append(street)
-    return "moved"
-"""
-    calls, ticket_id = rig.add_tool(source, "move"), rig.submit(type="support")
+    calls, ticket_id = rig.add_tool(MOVE_TOOL, "move"), rig.submit(type="support")
 
     def retype(_):
         ticket_actions.change_type(rig.desk, ticket_id, "careful", by="ana")

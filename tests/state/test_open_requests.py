@@ -6,7 +6,7 @@ import pytest
 from sqlmodel import select, update
 
 from testbed.model import call
-from tests.rig import TOOLS, answer, ledger, on_refund, outcome, replies
+from tests.rig import MOVE_TOOL, TOOLS, answer, ledger, on_refund, outcome, replies
 from tickets import intake
 from tickets.db.tables import Approval, Ticket
 from tickets.domain.clock import after
@@ -14,13 +14,6 @@ from tickets.domain.errors import Conflict, InputError
 from tickets.operators import after_restore, ticket_actions
 
 HOW_LONG = "How long will the review take?"
-MOVE = """
-@tool(writes=True)
-def move(street: str) -> str:
-    "Move."
-    CALLS.append(street)
-    return "moved"
-"""
 
 
 def refund(order_id="A1001", **more):
@@ -65,7 +58,7 @@ def test_a_question_leaves_the_request_in_its_place_and_its_type(each_rig, deskh
 
 
 def test_a_request_for_a_tool_is_put_back_too(rig):
-    calls = rig.add_tool(MOVE, {"name": "move", "approval": "operator"})
+    calls = rig.add_tool(MOVE_TOOL, {"name": "move", "approval": "operator"})
     ticket = rig.say(rig.run(call("move", street="1 High St")), HOW_LONG, "A day.")
     assert (approve(rig, ticket, "Hello.").status, calls) == ("resolved", ["1 High St"])
 
@@ -245,7 +238,7 @@ def test_a_small_automatic_refund_beside_a_request_does_not_replace_it(rig):
 
 
 def test_another_call_of_the_same_tool_does_not_replace_a_request(rig):
-    rig.add_tool(MOVE, {"name": "move", "approval": "operator"})
+    rig.add_tool(MOVE_TOOL, {"name": "move", "approval": "operator"})
     ticket = rig.say(rig.run(call("move", street="A")), "And B.", call("move", street="B"))
     assert pending(approve(rig, ticket, "Hello.")).arguments == {"street": "A"}
 
