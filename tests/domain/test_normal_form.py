@@ -10,7 +10,8 @@ from tickets.domain.normal_form import normalised
 from tickets.integrations.files.cells import plain
 from tickets.integrations.knowledge.terms import _tokens
 from tickets.language.amounts import find_sums
-from tickets.language.customer import fold, is_chinese
+from tickets.language.customer import is_chinese
+from tickets.language.folding import fold
 from tickets.language.order_ids import find_order_ids
 
 

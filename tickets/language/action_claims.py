@@ -2,7 +2,7 @@
 
 import re
 
-from tickets.language.customer import fold, pattern
+from tickets.language.folding import fold, pattern
 
 _THING = (
     r"(?:address|e-?mail|phone|password|account|subscription|order|items?|size|colou?r|quantity"

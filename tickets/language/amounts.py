@@ -14,7 +14,7 @@ from text_to_num import text2num  # type: ignore[import-untyped]
 from tickets.domain.money import smallest_unit
 from tickets.domain.normal_form import normalised
 from tickets.language.currencies import Mark, mark_after, mark_before, yuan
-from tickets.language.customer import simplified
+from tickets.language.folding import simplified
 
 SUM_MARK = "¤"
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from tickets.language.customer import HAN, fold, is_chinese, pattern
+from tickets.language.customer import is_chinese
+from tickets.language.folding import HAN, fold, pattern
 
 _OFFER = pattern(
     r"(?<!whether )(?<!if )\b(?:we|(?:the|our|this) (?:shop|store|company))(?: \w{1,12}ly)?"

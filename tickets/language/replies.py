@@ -5,7 +5,7 @@ As in `customer`, patterns run on folded text and their gaps have bounds.
 
 import re
 
-from tickets.language.customer import HAN, fold, pattern
+from tickets.language.folding import HAN, fold, pattern
 
 _THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL | re.IGNORECASE)
 _URL = pattern(r"(?:https?://|www\.|\.[a-z]{2,12}/)[!#-&*-;=?-z~]*[\w/=]")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from tickets.language.customer import HAN, fold
+from tickets.language.folding import HAN, fold
 
 # A letter or digit of a script that puts spaces between its words.
 _SPACED = rf"[^\W_{HAN}\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff]"

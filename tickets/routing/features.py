@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
-from tickets.language.customer import HAN, fold
+from tickets.language.folding import HAN, fold
 from tickets.routing.linear import Linear, Vector
 
 Example = tuple[str, int]

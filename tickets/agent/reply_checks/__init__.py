@@ -10,7 +10,7 @@ from tickets.integrations.llm.notes import ONLY_A_CALL, RECALLED, TAG
 from tickets.language import replies
 from tickets.language.action_claims import find_action_claim
 from tickets.language.claims import find_claims
-from tickets.language.customer import HAN
+from tickets.language.folding import HAN
 from tickets.language.policy_claims import unfounded_offer
 from tickets.state import journal, ledger
 from tickets.toolbox.builtin import NOTHING_FOUND

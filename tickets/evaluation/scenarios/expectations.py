@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from tickets.domain.orders import order_key
 from tickets.evaluation.scenarios.schema import Expectations
-from tickets.language.customer import fold, is_chinese
+from tickets.language.customer import is_chinese
+from tickets.language.folding import fold
 from tickets.queries.schemas import StepView, TicketView
 
 

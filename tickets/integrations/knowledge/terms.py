@@ -11,7 +11,7 @@ import snowballstemmer  # type: ignore[import-untyped]
 
 from tickets.domain.normal_form import normalised
 from tickets.domain.word_lists import read_word_lists
-from tickets.language.customer import HAN, fold
+from tickets.language.folding import HAN, fold
 
 # Scripts written without spaces: Chinese, kana and Thai.
 _UNSPACED = f"{HAN}\u3041-\u30fa\u30fc\u0e01-\u0e4e"
