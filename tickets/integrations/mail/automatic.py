@@ -15,8 +15,8 @@ from tickets.integrations.mail.bounces import (
 )
 from tickets.integrations.mail.groups import is_list_mail
 from tickets.integrations.mail.mime import Part, Tree
-from tickets.integrations.mail.phrases import any_of
-from tickets.integrations.mail.quotes import is_forward, is_reply
+from tickets.language.mail.phrases import any_of
+from tickets.language.mail.quotes import is_forward, is_reply
 
 DELIVERY_REPORT = "It is a mail system's report about delivery."
 AUTO_REPLY = "It is an automatic reply."

@@ -4,7 +4,7 @@ import re
 
 from tickets.integrations.mail.charsets import decode
 from tickets.integrations.mail.mime import Tree
-from tickets.integrations.mail.phrases import any_of
+from tickets.language.mail.phrases import any_of
 
 _MAX_REPORT = 20_000
 _MAX_CAUSE = 200

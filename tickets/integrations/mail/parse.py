@@ -12,7 +12,7 @@ from tickets.integrations.mail.bounces import final_failure, returned_id
 from tickets.integrations.mail.charsets import decode, decode_words
 from tickets.integrations.mail.message import Mail
 from tickets.integrations.mail.mime import Part, Tree, read_mail, read_tree
-from tickets.integrations.mail.quotes import is_forward, is_reply, new_text
+from tickets.language.mail.quotes import is_forward, is_reply, new_text
 
 MAX_BYTES = 50_000_000
 """Of a larger mail only the headers are read."""

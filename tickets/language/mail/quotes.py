@@ -6,7 +6,7 @@ patterns are worse than quadratic. Here patterns see only a few short lines at a
 
 import re
 
-from tickets.integrations.mail.phrases import PHRASES, any_of
+from tickets.language.mail.phrases import PHRASES, any_of
 
 _MAX_LINE = 400
 _MIN_WRAPPED = 40

@@ -1,0 +1,1 @@
+"""What people and mail programs write in a mail, in many languages."""
