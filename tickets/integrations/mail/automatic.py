@@ -7,14 +7,10 @@ import re
 from collections.abc import Iterable, Set
 
 from tickets.integrations.mail.addresses import untagged
-from tickets.integrations.mail.bounces import (
-    has_bounce_subject,
-    has_status_part,
-    has_stock_subject,
-    reads_like_bounce,
-)
+from tickets.integrations.mail.bounces import has_status_part
 from tickets.integrations.mail.groups import is_list_mail
 from tickets.integrations.mail.mime import Part, Tree
+from tickets.language.mail import bounces
 from tickets.language.mail.phrases import any_of
 from tickets.language.mail.quotes import is_forward, is_reply
 
@@ -25,7 +21,6 @@ ABUSE_REPORT = "It is an abuse report."
 CALENDAR = "It is a response to a calendar invitation."
 
 _DAEMON = re.compile(r"(?:^|[<\s\"'])(?:mail(?:er)?[._-]?daemon|post[._-]?master)(?:[@>+]|$)", re.I)
-_DAEMON_NAME = re.compile(r"mail delivery (?:sub)?(?:system|service)|mailer.daemon", re.I)
 _ROBOT = re.compile(
     rf"(?:.*[._-])?(?:{any_of('no_reply_word')})(?:[._\d-].*)?|{any_of('no_reply_address')}"
 )
@@ -68,9 +63,6 @@ _RECEIPT_TEXT = re.compile(any_of("receipt_text"), re.I)
 _CALENDAR_SUBJECT = re.compile(rf"(?:{any_of('calendar_subject')}) ?[:：]", re.I)
 _ABUSE_SUBJECT = re.compile(r"complaint about message from \d|(?:email feedback|abuse) report for ")
 _ROBOT_OPENING = re.compile(rf"\W{{0,10}}(?:{any_of('automatic_opening')})", re.I)
-_FAILURE_OPENING = re.compile(
-    r"^your (?:message|e?-?mail) (?:to \S+ )?(?:could|can|was)", re.I | re.M
-)
 _ABSENCE = re.compile(
     r"\b(?:back|return\w*|until|office|away|zurück|bis|büro|retour|jusqu|bureau|hasta|oficina"
     r"|fino|ufficio|até|terug|tot|tillbaka)\b|不在",
@@ -120,7 +112,7 @@ def _report(parts: Iterable[Part], subject: str) -> str | None:
             return ABUSE_REPORT
         if kind == "disposition-notification" or part.type == "message/disposition-notification":
             # Dovecot refuses mail in this form.
-            return DELIVERY_REPORT if has_stock_subject(subject) else RECEIPT
+            return DELIVERY_REPORT if bounces.has_stock_subject(subject) else RECEIPT
         if kind is not None:
             return DELIVERY_REPORT
         if part.type in ("text/calendar", "application/ics") and (
@@ -134,7 +126,7 @@ def _report(parts: Iterable[Part], subject: str) -> str | None:
 def _is_from_mail_system(mail: Part) -> bool:
     writers = [mail.value(name) for name in ("from", "x-original-from", "x-original-sender")]
     return "x-failed-recipients" in mail.headers or any(
-        _DAEMON.search(writer) or _DAEMON_NAME.search(writer) for writer in writers
+        _DAEMON.search(writer) or bounces.names_mail_system(writer) for writer in writers
     )
 
 
@@ -164,18 +156,18 @@ def _is_bounce(tree: Tree, subject: str, text: str, *, personal: bool) -> bool:
     """For servers that send their reports from an ordinary address."""
     if is_forward(subject):
         return False
-    titled = has_bounce_subject(subject) and not is_reply(subject)
-    if has_stock_subject(subject) or (titled and _refuses_answers(tree.part)):
+    titled = bounces.has_bounce_subject(subject) and not is_reply(subject)
+    if bounces.has_stock_subject(subject) or (titled and _refuses_answers(tree.part)):
         return True
     if personal:
         return False
     if titled:
-        return has_status_part(tree) or reads_like_bounce(text)
+        return has_status_part(tree) or bounces.reads_like_bounce(text)
     # Under any other subject it may be pasted, with the customer's words after it.
     start = text[:2000]
     if _PERSONAL.search(start) or "?" in start:
         return False
-    return bool(_FAILURE_OPENING.search(start[:300])) and reads_like_bounce(start)
+    return bounces.opens_like_bounce(start)
 
 
 def _by_words(tree: Tree, subject: str, text: str, *, threaded: bool) -> str | None:
