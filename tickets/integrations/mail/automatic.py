@@ -10,8 +10,8 @@ from tickets.integrations.mail.addresses import untagged
 from tickets.integrations.mail.bounces import has_status_part
 from tickets.integrations.mail.groups import is_list_mail
 from tickets.integrations.mail.mime import Part, Tree
+from tickets.language.mail import automatic as words
 from tickets.language.mail import bounces
-from tickets.language.mail.phrases import any_of
 from tickets.language.mail.quotes import is_forward, is_reply
 
 DELIVERY_REPORT = "It is a mail system's report about delivery."
@@ -21,9 +21,6 @@ ABUSE_REPORT = "It is an abuse report."
 CALENDAR = "It is a response to a calendar invitation."
 
 _DAEMON = re.compile(r"(?:^|[<\s\"'])(?:mail(?:er)?[._-]?daemon|post[._-]?master)(?:[@>+]|$)", re.I)
-_ROBOT = re.compile(
-    rf"(?:.*[._-])?(?:{any_of('no_reply_word')})(?:[._\d-].*)?|{any_of('no_reply_address')}"
-)
 _REPLY_HEADERS = (
     "x-autoreply",
     "x-autorespond",
@@ -45,39 +42,6 @@ _REPLY_VALUES = {
     "x-fc-machinegenerated": ("true",),
     "x-post-messageclass": ("9",),
 }
-_TAGS = r"(?:\[[^\]]{0,40}\] ?)*?[\[(*【 ]*"
-_REPLY_WORDS = any_of("auto_reply_subject")
-_REPLY_SUBJECT = re.compile(
-    rf"{_TAGS}(?:{_REPLY_WORDS}) ?(?:[:：\])】*(–-]|$|re:|from )|.*[\[(](?:{_REPLY_WORDS})[\])]$"
-    r"|auto: .* is out of (?:the )?office",
-    re.I,
-)
-_AWAY_SUBJECT = re.compile(
-    rf"{_TAGS}(?:{any_of('away_subject')})"
-    r" ?(?:(?P<prefix>[:：\]]|re:)|[(–-]|$|until )"
-    r"|.{1,60} is out of (?:the )?office\.?$",
-    re.I,
-)
-_RECEIPT_SUBJECT = re.compile(rf"(?:{any_of('receipt_subject')}) ?[:：-]", re.I)
-_RECEIPT_TEXT = re.compile(any_of("receipt_text"), re.I)
-_CALENDAR_SUBJECT = re.compile(rf"(?:{any_of('calendar_subject')}) ?[:：]", re.I)
-_ABUSE_SUBJECT = re.compile(r"complaint about message from \d|(?:email feedback|abuse) report for ")
-_ROBOT_OPENING = re.compile(rf"\W{{0,10}}(?:{any_of('automatic_opening')})", re.I)
-_ABSENCE = re.compile(
-    r"\b(?:back|return\w*|until|office|away|zurück|bis|büro|retour|jusqu|bureau|hasta|oficina"
-    r"|fino|ufficio|até|terug|tot|tillbaka)\b|不在",
-    re.I,
-)
-_AWAY_TEXT = re.compile(
-    r"\bI(?: am|['’]m| will be) (?:currently )?(?:out of (?:the )?office|on (?:\w+ )?leave|away)",
-    re.I,
-)
-_AWAY_FORMULA = re.compile(any_of("away_formula"), re.I)
-_PERSONAL = re.compile(
-    r"\b(?:my|I|we|order|parcel|package|courier|mein\w*|ich|mon|je|mi|mio)\b|我", re.I
-)
-_REQUEST = re.compile(r"\b(?:please|my|bitte|mein\w*|merci|por favor)\b|[?？请]", re.I)
-_SHOP_TALK = re.compile(any_of("shop_talk"), re.I)
 
 
 def why_automatic(
@@ -85,11 +49,11 @@ def why_automatic(
 ) -> str | None:
     """`text` is what is new in the mail, and `threaded` says that it refers to another."""
     mail = tree.part
-    personal = bool(_PERSONAL.search(f"{subject.partition(':')[0]} {text[:300]}"))
+    personal = words.is_personal(f"{subject.partition(':')[0]} {text[:300]}")
     # A customer's forward can carry the parts of the report that they forward.
     if reason := _report([mail] if is_forward(subject) or personal else tree.walk(), subject):
         return reason
-    if _REPLY_SUBJECT.match(subject):
+    if words.has_auto_reply_subject(subject):
         return AUTO_REPLY
     if _is_from_mail_system(mail) or _is_bounce(tree, subject, text, personal=personal):
         return DELIVERY_REPORT
@@ -99,8 +63,7 @@ def why_automatic(
         return "It has no single sender's address that could be answered."
     if sender in ours or untagged(sender) in ours:
         return "It comes from our own address."
-    local, _, domain = untagged(sender).partition("@")
-    if _ROBOT.fullmatch(local) or re.match(r"no-?reply\.", domain):
+    if words.takes_no_replies(untagged(sender)):
         return "It comes from an address that takes no replies."
     return "It comes from a mailing list." if is_list_mail(mail, ours) else None
 
@@ -165,7 +128,7 @@ def _is_bounce(tree: Tree, subject: str, text: str, *, personal: bool) -> bool:
         return has_status_part(tree) or bounces.reads_like_bounce(text)
     # Under any other subject it may be pasted, with the customer's words after it.
     start = text[:2000]
-    if _PERSONAL.search(start) or "?" in start:
+    if words.is_personal(start) or "?" in start:
         return False
     return bounces.opens_like_bounce(start)
 
@@ -174,26 +137,10 @@ def _by_words(tree: Tree, subject: str, text: str, *, threaded: bool) -> str | N
     if is_forward(subject):
         return None
     start = text[:2000]
-    if _ABUSE_SUBJECT.match(subject.lower()) and any(
-        p.type == "message/rfc822" for p in tree.walk()
-    ):
+    if words.has_abuse_subject(subject) and any(p.type == "message/rfc822" for p in tree.walk()):
         return ABUSE_REPORT
-    if _RECEIPT_SUBJECT.match(subject) and (_RECEIPT_TEXT.match(start) or (threaded and not text)):
+    if words.is_receipt(subject, start, threaded=threaded):
         return RECEIPT
-    if _CALENDAR_SUBJECT.match(subject) and threaded and not text:
+    if words.answers_invitation(subject, start, threaded=threaded):
         return CALENDAR
-    if _ROBOT_OPENING.match(start) or _is_away_notice(subject, start, threaded=threaded):
-        return AUTO_REPLY
-    return None
-
-
-def _is_away_notice(subject: str, text: str, *, threaded: bool) -> bool:
-    away = _AWAY_SUBJECT.match(subject)
-    # After such a prefix comes our own subject, which is bound to be about an order.
-    if away and away["prefix"] and (threaded or re.search(r"\bre:", subject, re.I)):
-        return True
-    if _SHOP_TALK.search(text):
-        return False
-    if away and _ABSENCE.search(text) and not _REQUEST.search(subject):
-        return True
-    return bool((away or _AWAY_TEXT.search(text[:200])) and _AWAY_FORMULA.search(text))
+    return AUTO_REPLY if words.is_auto_reply(subject, start, threaded=threaded) else None
