@@ -8,8 +8,9 @@ from tickets.config.load import Config
 from tickets.domain.errors import InputError
 from tickets.domain.tickets import NewTicket
 from tickets.integrations.files.tickets import read_tickets
+from tickets.language.routing_words import ends_as_question, has_subject, only_points
 from tickets.routing.classifier import Classifier, TrainingSet, trained
-from tickets.routing.features import Example, has_subject, only_points
+from tickets.routing.features import Example
 from tickets.routing.linear import softmax
 
 _READ_AT_MOST = 1000
@@ -107,8 +108,8 @@ class Router:
         if route.confidence < _SWITCH or not route.sure or only_points(text):
             return False
         # The type inquiry covers products and payments, which short answers name too: "PayPal".
-        fragment = len(text.encode(errors="replace")) < _FRAGMENT_BYTES and text[-1] not in "?？吗"
-        return not (fragment and route.type == "inquiry")
+        short = len(text.encode(errors="replace")) < _FRAGMENT_BYTES
+        return not (short and route.type == "inquiry") or ends_as_question(text)
 
     def _classifier(self) -> Classifier:
         # Each is read once, as another thread may replace it.
