@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from tickets.domain.normal_form import normalised
 from tickets.integrations.files.cells import plain
-from tickets.integrations.knowledge.terms import _tokens
 from tickets.language.amounts import find_sums
 from tickets.language.customer import is_chinese
 from tickets.language.folding import fold
 from tickets.language.order_ids import find_order_ids
+from tickets.language.search_terms import _tokens
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from tickets.config.document import Document
 from tickets.domain.errors import InputError
 from tickets.integrations.knowledge.ranking import Entry, Ranking
 from tickets.integrations.knowledge.sections import READERS, Passage, read_article
-from tickets.integrations.knowledge.terms import Vocabulary
+from tickets.language.search_terms import Vocabulary
 
 __all__ = ["Knowledge", "Passage"]
 

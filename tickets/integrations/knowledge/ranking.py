@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from tickets.integrations.knowledge.sections import Passage
-from tickets.integrations.knowledge.terms import Concept, Vocabulary, concepts, terms
+from tickets.language.search_terms import Concept, Vocabulary, concepts, terms
 
 _ENOUGH = 0.51  # Over half, so one of two words is never a match.
 _NEAR_THE_BEST = 0.5

@@ -21,7 +21,7 @@ _CHARACTER = re.compile(f"[{_UNSPACED}]")
 _INSIDE_PHRASES = frozenset(
     ["it", "them", "this", "these", "my", "the", "a", "an", "your", "is", "something"]
 )
-_SHIPPED = read_word_lists(Path(__file__).with_name("vocabulary.yaml"))
+_SHIPPED = read_word_lists(Path(__file__).with_name("search_vocabulary.yaml"))
 _SUBJECT_WEIGHT, _WORD_WEIGHT, _ASPECT_WEIGHT, _COMMON_WEIGHT = 1.6, 1.0, 0.8, 0.25
 
 Phrase = tuple[str, ...]
