@@ -12,6 +12,8 @@ from typing import Any
 from lxml import etree, html  # type: ignore[import-untyped]
 from markdown_it import MarkdownIt
 
+from tickets.language import headings
+
 # Heading levels below HTML's six.
 LABEL, QUESTION = 7, 8
 
@@ -25,9 +27,6 @@ class Line:
 
 
 _LONGEST_HEADING = 200
-_ASKED = re.compile(r"(?:q|question|问|問|问题|問題) ?\d{0,3} ?[:：.、)] ?(?=\S)", re.I)
-_ANSWER = re.compile(r"(?<=[?？]) ?(?=(?:A|Answer|答) ?[:：])")
-_NUMBERED = re.compile(r"[一二三四五六七八九十]{1,3}、|【.+】$|\d{1,2}[.)、] ?\D")
 _SENTENCE_ENDS = tuple(".!。！,，;；")
 # Bold text is marked in the stream with characters that no article may contain.
 _ON, _OFF = "\x02", "\x03"
@@ -105,8 +104,8 @@ def _is_rule(row: str) -> bool:
 
 
 def _stands_out(row: str, after: str) -> bool:
-    if _NUMBERED.match(row):
-        return not _NUMBERED.match(after)
+    if headings.is_numbered(row):
+        return not headings.is_numbered(after)
     # A wrapped sentence goes on in lower case.
     return not after[:1].islower() and len(row.split()) <= 6
 
@@ -118,18 +117,16 @@ def _read(row: str) -> Iterator[Line]:
     lead, rest = (_plain(bold[1]), _plain(bold[2])) if bold else ("", "")
     if lead.endswith(("?", "？")):
         heading, level = lead, QUESTION
-    elif _ASKED.match(plain.removeprefix("- ")):
-        heading, *answers = _ANSWER.split(plain.removeprefix("- "), maxsplit=1)
-        rest, level = "".join(answers), QUESTION
-    elif plain.endswith(("?", "？")) and not re.search(r"[.!] |[。！]|^- |^[a-z]|^A:|^答", plain):
+    elif asked := headings.labelled_question(plain.removeprefix("- ")):
+        heading, rest, level = asked[0], "".join(asked[1:]), QUESTION
+    elif headings.is_one_question(plain):
         heading, rest, level = plain, "", QUESTION
     elif lead and not rest and row[0] == _ON and not lead.endswith(_SENTENCE_ENDS):
         heading, level = lead, LABEL
     else:
         heading, level = "", 0
     if 0 < len(heading) <= _LONGEST_HEADING:
-        asked = _ASKED.match(heading)
-        yield Line(heading[asked.end() :] if asked else heading, level)
+        yield Line(headings.without_label(heading), level)
         plain = rest
     if plain.strip("- "):
         yield Line(plain)
