@@ -1,7 +1,6 @@
 """What was paid for each line of an order, as far as an export's figures tell."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,10 +9,9 @@ from itertools import accumulate, pairwise
 
 from tickets.domain.money import exact, smallest_unit
 from tickets.domain.orders import Item
+from tickets.language.product_names import names_gift_card, names_tip
 
 ZERO = Decimal(0)
-_TIP = re.compile(r"tip|gratuity|trinkgeld|pourboire|propina|小费", re.IGNORECASE)
-_GIFT_CARD = re.compile(r"\be?gift[ _-]?(card|certificate|voucher)|礼品卡", re.IGNORECASE)
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -35,7 +33,7 @@ class Line:
 
     @property
     def is_tip(self) -> bool:
-        return not (self.sku or self.ships) and bool(_TIP.fullmatch(self.name))
+        return not (self.sku or self.ships) and names_tip(self.name)
 
     @property
     def is_gift_card(self) -> bool:
@@ -55,10 +53,6 @@ class Bill:
     tax: Decimal
     shipping_tax: Decimal
     tax_rate: Decimal
-
-
-def names_gift_card(words: str) -> bool:
-    return bool(_GIFT_CARD.search(words))
 
 
 def adds_up(lines: Sequence[Line], bill: Bill) -> bool:

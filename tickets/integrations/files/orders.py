@@ -11,17 +11,11 @@ from tickets.domain.money import exact
 from tickets.domain.orders import Order, Unreadable, order_key
 from tickets.integrations.files.cells import mailbox, shown
 from tickets.integrations.files.columns import Record
-from tickets.integrations.files.line_prices import (
-    ZERO,
-    Bill,
-    Line,
-    adds_up,
-    names_gift_card,
-    priced,
-)
+from tickets.integrations.files.line_prices import ZERO, Bill, Line, adds_up, priced
 from tickets.integrations.files.order_rows import ORDER, TAX_NAMES, Row, RowReader, id_of
 from tickets.integrations.files.records import build_all, cause_of, read_records
 from tickets.integrations.files.statuses import order_state
+from tickets.language.product_names import names_gift_card
 
 _RATE = re.compile(r"(\d{1,2}(?:[.,]\d{1,6})?) ?%")
 
