@@ -6,7 +6,6 @@ import yaml
 
 from testbed.model import call
 from tests.rig import TOOLS
-from tickets.evaluation.scenarios.anonymise import without_details
 from tickets.evaluation.scenarios.scores import interval
 
 REFUND = call("refund_order", order_id="A1", reason="x")
@@ -100,13 +99,6 @@ def test_a_saved_ticket_has_no_personal_details_and_plays_again(rig, deskhand, t
     (tmp_path / "saved.yaml").write_text(saved)
     rig.script(call("refund_order", order_id="A1001", reason="x", amount=20), "Sorry.")
     assert "1 of 1 trials passed" in deskhand("eval", "saved.yaml").out
-
-
-def test_details_are_replaced_but_sums_and_dates_are_not():
-    text = "我是李梅，电话13812345678，上海市南京东路100号。2026-12-01 付了 $1234567.50。"
-    assert without_details(text, {"李梅": "Alex"}) == (
-        "我是Alex，电话555 0100，示例路1号。2026-12-01 付了 $1234567.50。"
-    )
 
 
 def test_the_interval_is_wilsons():

@@ -10,7 +10,7 @@ from tickets.domain.orders import Item, order_key
 from tickets.domain.refunds import RefundStatus
 from tickets.domain.steps import Route, ToolCall
 from tickets.domain.tickets import ACTIVE
-from tickets.evaluation.scenarios.anonymise import without_details
+from tickets.language.anonymise import without_details
 from tickets.language.order_ids import find_order_ids
 from tickets.queries.schemas import StepView, TicketView
 
