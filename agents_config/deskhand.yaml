@@ -12,6 +12,9 @@ models:
     timeout_seconds: ${DESKHAND_TIMEOUT_SECONDS:-120}
     small_model: ${DESKHAND_SMALL_MODEL:-}   # true for one of a few billion parameters
 
+# reader:
+#   model: default                # reads each message and reply; `rules` for words only
+
 shop:
   kind: file                      # refunds wait in the ledger for a person to pay them
   path: ${DESKHAND_ORDERS:-orders.jsonl}

@@ -60,6 +60,7 @@ class Bench:
         settings = {
             **self.shop.settings,
             "models": {"default": {"base_url": self.model.url}},
+            "reader": {"model": "rules"},  # The plain worker has none.
             "refunds": {"auto_approve_up_to": 50, "window_days": None, "per_day": 10**9},
         }
         (folder / "deskhand.yaml").write_text(yaml.safe_dump(settings))

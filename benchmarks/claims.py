@@ -8,7 +8,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from tickets.language.claims import Claim, find_claims
+from tickets.language.claims import find_claims
+from tickets.language.readings import Claim
 
 
 @dataclass(frozen=True)

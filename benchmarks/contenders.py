@@ -52,6 +52,7 @@ class Deskhand:
         self._live = live
         settings = {
             "models": {"default": {"base_url": model_url}},
+            "reader": {"model": "rules"},  # The plain worker has none.
             "shop": {
                 "kind": "rest",
                 "url": shop.url,

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from tickets.integrations.knowledge.index import Knowledge
-from tickets.language.customer import is_chinese
+from tickets.language.detection import detect
 
 HERE = Path(__file__).parent
 SAMPLE = HERE.parent / "agents_config" / "knowledge"
@@ -32,7 +32,7 @@ def score(half: str, show_misses: bool) -> None:
     for question, answers in questions(half):
         found = [passage.source for passage in knowledge.search(question)]
         right = bool(answers.intersection(found)) if answers else not found
-        language = "Chinese" if is_chinese(question) else "English"
+        language = "Chinese" if detect(question) == "zh" else "English"
         measure = "recall at 3" if answers else "rightly nothing"
         results.setdefault(f"{measure}, {language}", []).append(right)
         results.setdefault(f"{measure}, all", []).append(right)

@@ -30,7 +30,7 @@ from benchmarks.recorded_play import (
     recorded_sandboxes,
 )
 from tickets.domain.orders import Order
-from tickets.language.action_claims import find_action_claim
+from tickets.language.action_claims import find_action_claims
 from tickets.logs import configure_logs
 
 Row = dict[str, Any]
@@ -147,7 +147,8 @@ def _deeds(recordings: Iterable[Recording]) -> Iterator[str]:
                 fresh |= any(call.changes and not call.failed for call in turn.calls)
                 changed |= fresh
             elif fresh or not changed:
-                (after if fresh else before).append(find_action_claim(turn.text) is not None)
+                claims = find_action_claims(turn.text)
+                (after if fresh else before).append(any(claim.sent for claim in claims))
                 fresh = False
     yield f"Replies right after a change, read as claiming one: {sum(after)} of {len(after)}"
     yield f"Replies before any change, read as claiming one: {sum(before)} of {len(before)}"

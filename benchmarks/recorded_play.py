@@ -15,7 +15,7 @@ from agents import ModelResponse
 from tickets.config.load import load_config
 from tickets.config.models import ModelConfig
 from tickets.config.refunds import RefundRules
-from tickets.config.schema import TicketType, ToolUse
+from tickets.config.schema import ReaderConfig, TicketType, ToolUse
 from tickets.domain.errors import Refusal
 from tickets.domain.orders import Order
 from tickets.domain.tickets import Customer, NewTicket, Reason, Status
@@ -189,6 +189,7 @@ async def recorded_sandboxes() -> AsyncIterator[Sandboxes]:
         model = ModelConfig.model_validate({"name": "recording", "base_url": "http://x.invalid"})
         routing = config.settings.routing.model_copy(update={"model": "rules"})
         changes = {"models": {"default": model}, "refunds": POLICY, "routing": routing}
+        changes["reader"] = ReaderConfig(model="rules")  # A recording has no readings.
         settings = config.settings.model_copy(update=changes)
         kind = TicketType(instructions=config.types[_TYPE].instructions)
         async with open_sandboxes(

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from testbed.web import Reply, Request, Service
+from tickets.language.detection import detect
 
 Rules = Iterator[tuple[str, object]]
 """Each rule, and whether the request keeps it."""
@@ -30,6 +31,18 @@ def call(name: str, /, **arguments: Any) -> Turn:
     return Turn(calls=[(name, json.dumps(arguments))])
 
 
+def reading(data: dict[str, Any], **found: Any) -> Turn:
+    """The answer of a reader that has `found` this in a message or a reply, and nothing else."""
+    nothing: dict[str, Any] = {"asks": False, "promises": "none", "claims": []}
+    nothing |= {"fact": "", "sources": "no_fact"}
+    if "message" in data:
+        nothing = {"sender": "shopper", "label": "other", "sums": [], "type": "none"}
+    language = detect(data.get("message") or data["reply"]) or "en"
+    return Turn(
+        json.dumps({"language": language, "english": "", **nothing, **found}), tokens=(50, 5)
+    )
+
+
 def customer_text(message: dict[str, Any]) -> str:
     """A `user` message, less the notes that deskhand has put around the customer's words."""
     return re.sub(r"(?s)<(shop_note|for_context)>.*?</\1>", "", message["content"]).strip()
@@ -38,6 +51,8 @@ def customer_text(message: dict[str, Any]) -> str:
 class FakeModel(Service):
     def __init__(self, decide: Callable[[Request], Turn | Reply | None]) -> None:
         self.decide = decide
+        self.read: Callable[[dict[str, Any]], Turn | Reply | None] = reading
+        """Answers the reader's requests, given the data that each is about."""
         super().__init__()
 
     def answer(self, request: Request) -> Reply | None:
@@ -47,7 +62,15 @@ class FakeModel(Service):
     def turn_for(self, request: Request) -> Turn | Reply | None:
         """A request that breaks its protocol's rules is refused before `decide` sees it."""
         broken = next((rule for rule, holds in _RULES[_api(request)](request) if not holds), None)
-        return refusal(broken) if broken else self.decide(request)
+        if broken:
+            return refusal(broken)
+        body = request.body
+        if not (
+            {"response_format", "text"} & body.keys() or "format" in body.get("output_config", ())
+        ):
+            return self.decide(request)
+        content = (body.get("messages") or body["input"])[-1]["content"]
+        return self.read(json.loads(content if isinstance(content, str) else content[0]["text"]))
 
     def say(self, request: Request, turn: Turn) -> Reply:
         shapes = {"chat": _chat, "responses": _responses, "anthropic": _anthropic}

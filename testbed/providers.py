@@ -123,6 +123,8 @@ class FakeProviders(FakeModel):
                 signed = {(d["id"], d["data"]) for d in each.get("reasoning_details", ())}
                 if not any((each["tool_calls"][0]["id"], t) in signed for t in self.thoughts):
                     yield "Gemini models require OpenRouter reasoning details to be preserved."
+        elif host == "api.deepseek.com" and "json_schema" in body.get("response_format", ()):
+            yield "This response_format type is unavailable now"
         elif host == "api.deepseek.com" and _thinks(body):
             ours = (message for message in messages if message["role"] == "assistant")
             if not all(message.get("reasoning_content") for message in ours):

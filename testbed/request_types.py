@@ -37,6 +37,10 @@ class _Closed(GenerateJsonSchema):
 
 
 def type_mistake(api: str, body: dict[str, Any]) -> str | None:
+    if api == "mistral" and "response_format" in body:  # Its SDK has another name for one key.
+        body = deepcopy(body)
+        named = body["response_format"]["json_schema"]
+        named["schema_definition"] = named.pop("schema")
     error = best_match(_validator(api).iter_errors(body))
     return error and f"{error.json_path}: {error.message[:300]}"
 

@@ -11,7 +11,7 @@ import yaml
 from sqlmodel import col, select, update
 
 from testbed.backups import back_up
-from testbed.model import FakeModel, Turn
+from testbed.model import FakeModel, Turn, reading
 from testbed.shops.rest import FakeShop
 from testbed.web import Reply
 from tickets import intake
@@ -124,6 +124,7 @@ class Rig:
                 "default": {"base_url": self.model.url, "api_key": "model-key-123", "name": "fake"}
             },
             "shop": {"kind": "rest", "url": self.shop.url, "token": self.shop.token},
+            "reader": {"model": "rules"},
             "retries": {"delays_seconds": [0, 0, 0], "later_seconds": [60, 60]},
             "refunds": {"auto_approve_up_to": 100, "per_customer_per_day": None},
             "breaker": {"failures": 1000},
@@ -175,6 +176,25 @@ class Rig:
     def script(self, *turns):
         """Queue the model's turns: a Turn, a text, an HTTP Reply, or a function giving one."""
         self.turns.extend(turns)
+
+    def reads(self, **findings):
+        """Turn the model reader on. Returns a list of what it is asked about.
+
+        `message` and `reply` say what it finds, by a part of the text. It finds nothing else.
+        """
+        asked = []
+
+        def read(data):
+            asked.append(data)
+            kind = "message" if "message" in data else "reply"
+            known = findings.get(kind, {}).items()
+            found = next((found for part, found in known if part in data[kind]), {})
+            found = found() if callable(found) else found
+            return reading(data, **found) if isinstance(found, dict) else found
+
+        self.model.read = read
+        self.configure(reader={"model": "default"})
+        return asked
 
     def submit(self, body="Please help with my order.", email=MEI, verified=True, **fields):
         new = NewTicket(body=body, customer=Customer(email=email, verified=verified), **fields)

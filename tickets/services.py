@@ -6,6 +6,7 @@ from datetime import datetime
 import httpx2
 from agents import Model
 
+from tickets.config.load import Config
 from tickets.integrations.helpdesks.base import Helpdesk
 from tickets.integrations.http.client import new_client
 from tickets.integrations.knowledge.index import Knowledge
@@ -21,34 +22,44 @@ from tickets.toolbox.registry import Toolbox
 
 
 @dataclass
-class Services:
+class ModelAccess:
+    """All that it takes to call a model. The console needs no more than this."""
+
     desk: Desk
     http: httpx2.AsyncClient
+    models: dict[str, Model]
+
+    def __post_init__(self) -> None:
+        self.breakers, self.slots = Breakers(self.desk), Slots(self.desk)
+
+
+@dataclass
+class Services(ModelAccess):
     shop: Shop
     helpdesks: dict[str, Helpdesk]
     tools: Toolbox
-    models: dict[str, Model]
     router: Router
     knowledge: Knowledge
     corrected_at: datetime | None = None
     """The latest change of type that the router has learned from."""
-
-    def __post_init__(self) -> None:
-        self.breakers, self.slots = Breakers(self.desk), Slots(self.desk)
 
     async def aclose(self) -> None:
         await self.tools.aclose()
         await self.http.aclose()
 
 
+def open_models(config: Config, http: httpx2.AsyncClient) -> dict[str, Model]:
+    return {
+        name: RulesModel() if model.protocol == "rules" else hosted_model(model, http)
+        for name, model in config.models.items()
+    }
+
+
 def open_services(desk: Desk, shop: Shop | None = None) -> Services:
     """Everything that can be wrong with a config has been raised once this returns."""
     http = new_client()
-    models = {
-        name: RulesModel() if model.protocol == "rules" else hosted_model(model, http)
-        for name, model in desk.config.models.items()
-    }
+    models = open_models(desk.config, http)
     shop, tools = shop or desk.config.connect_shop(http), load_tools(desk.config, http)
     helpdesks, router = desk.config.connect_helpdesks(http), Router(desk.config)
     knowledge = Knowledge(desk.config.folder / "knowledge")
-    return Services(desk, http, shop, helpdesks, tools, models, router, knowledge)
+    return Services(desk, http, models, shop, helpdesks, tools, router, knowledge)

@@ -185,7 +185,7 @@ def test_a_yes_resumes_the_run_without_routing(rig, asked):
     "said", ["no", "yes, but only the lamp", "yes, cancel A1001", "是不是可以晚点"]
 )
 def test_anything_but_a_plain_yes_does_nothing(rig, asked, said):
-    assert rig.say(asked, said, "I see. 好的。").status == "resolved"
+    assert rig.say(asked, said, "I see." if said.isascii() else "好的。").status == "resolved"
     assert rig.paid() == []
 
 
@@ -218,7 +218,7 @@ def test_a_yes_does_not_stand_in_for_the_operator(rig, asked):
     assert (ticket.status, rig.paid()) == ("needs_approval", [])
     with pytest.raises(InputError, match="agreed to cancel for the whole amount"):
         rig.decide(ticket, amount=Decimal(35))
-    assert ledger(rig.decide(ticket, "好的。")) == [("100.00", "paid")]
+    assert ledger(rig.decide(ticket, "All right.")) == [("100.00", "paid")]
 
 
 def test_an_order_that_shipped_before_the_yes_is_not_cancelled(rig, asked):

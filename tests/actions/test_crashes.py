@@ -111,6 +111,19 @@ def test_a_refund_is_paid_and_answered_once(rig):
 
 
 @pytest.mark.slow
+def test_a_yes_that_a_model_reads_is_paid_and_answered_once(rig):
+    rig.configure({"tools": [{"name": "refund_order", "approval": "customer"}]})
+    rig.reads(message={"suit": {"label": "says_yes"}})
+    for crash, ticket_id, paid in each_crash(rig, REFUND):
+        rig.work()
+        intake.add_message(rig.desk, ticket_id, "That would suit me.", source="test")
+        crash.work(ticket_id)
+        ticket = rig.ticket(ticket_id)
+        assert (ticket.status, len(paid), len(replies(ticket))) == ("resolved", 1, 2)
+        assert [step.name for step in rig.steps(ticket, "reading")] == ["message", "reply"]
+
+
+@pytest.mark.slow
 def test_without_keys_a_refund_is_paid_once_or_left_to_an_operator(rig):
     rig.configure(shop={"idempotent": False})
     unknown = 0

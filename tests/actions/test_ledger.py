@@ -23,7 +23,7 @@ def posts(rig):
 
 
 def test_a_refund_within_policy_is_paid_and_code_adds_the_receipt(each_rig):
-    ticket = each_rig.run(refund("w123", item_ids=["mug"]), "C'est fait.")
+    ticket = each_rig.run(refund("w123", item_ids=["mug"]), "There you are.")
     assert (ticket.status, ledger(ticket)) == ("resolved", [("20.00", "paid")])
     [request] = posts(each_rig)
     assert request.path == "/orders/%23W123/refunds"
@@ -36,7 +36,7 @@ def test_a_refund_within_policy_is_paid_and_code_adds_the_receipt(each_rig):
         "cancel": False,
     }
     receipt = "Refunded: 20.00 USD on order #W123. Expect it within 10 business days."
-    assert replies(ticket)[0].split("\n\n")[:2] == ["C'est fait.", receipt]
+    assert replies(ticket)[0].split("\n\n")[:2] == ["There you are.", receipt]
 
 
 def test_a_sum_that_the_customer_named_is_paid_and_a_made_up_one_is_not(rig):

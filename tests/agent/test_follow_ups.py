@@ -203,7 +203,8 @@ def test_a_woken_run_closes_if_it_has_come(rig):
     ],
 )
 def test_a_promise_to_check_again_needs_a_follow_up(rig, said, end):
-    assert outcome(rig.run(*[said] * (1 if end == "resolved" else 2))) == end
+    body = "Where is my parcel?" if said.isascii() else "我的包裹到哪了？"
+    assert outcome(rig.run(*[said] * (1 if end == "resolved" else 2), body=body)) == end
 
 
 def test_woken_before_the_customers_day_it_is_told_to_wait_and_not_to_pay(rig):

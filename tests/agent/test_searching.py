@@ -35,7 +35,8 @@ def test_the_source_of_an_answer_is_on_record(rig):
     ],
 )
 def test_with_nothing_found_only_an_honest_answer_is_sent(rig, honest):
-    assert replies(rig.run(UNKNOWN, INVENTED, honest))[0].startswith(honest)
+    body = "Do you engrave trophies?" if honest.isascii() else "可以刻字吗？"
+    assert replies(rig.run(UNKNOWN, INVENTED, honest, body=body))[0].startswith(honest)
 
 
 def test_a_policy_invented_twice_escalates_and_the_question_is_listed(rig):

@@ -1,6 +1,5 @@
 import pytest
 
-from tickets.config import messages
 from tickets.config.environment import BUNDLED_CONFIG
 from tickets.config.load import load_config
 from tickets.domain.errors import InputError
@@ -139,11 +138,3 @@ def test_a_bad_secret_is_not_repeated(load):
     with pytest.raises(InputError, match="api_key") as error:
         load("models: {default: {api_key: hunter22é}}")
     assert "hunter22" not in str(error.value)
-
-
-def test_both_languages_have_every_message_with_the_same_slots():
-    english, chinese = (
-        {name: messages.slots(text) for name, text in texts.items()}
-        for texts in messages.SHIPPED.values()
-    )
-    assert english == chinese

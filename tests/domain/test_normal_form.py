@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tickets.domain.normal_form import normalised
 from tickets.integrations.files.cells import plain
 from tickets.language.amounts import find_sums
-from tickets.language.customer import is_chinese
+from tickets.language.detection import detect
 from tickets.language.folding import fold
 from tickets.language.order_ids import find_order_ids
 from tickets.language.search_terms import _tokens
@@ -34,7 +34,7 @@ def is_mark(character, normalize=unicodedata.normalize):
     return bool(unicodedata.combining(normalize("NFKD", character)[0]))
 
 
-@pytest.mark.parametrize("read", [find_sums, find_order_ids, is_chinese, fold, plain, _tokens])
+@pytest.mark.parametrize("read", [find_sums, find_order_ids, detect, fold, plain, _tokens])
 @pytest.mark.parametrize("pair", ["\u0301\u0316", "\u05b1\u05b0", "\uff9e\u0316"])
 def test_no_reader_sorts_a_long_run_of_marks(read, pair, longest_run):
     read("x" + pair * 1000)

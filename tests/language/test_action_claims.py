@@ -2,11 +2,15 @@ import pytest
 
 from testbed.model import call
 from tests.rig import outcome, replies
-from tickets.language.action_claims import find_action_claim
+from tickets.language.action_claims import find_action_claims
 from tickets.language.claims import find_claims
 from tickets.operators import ticket_actions
 
 CHANGED = "I have changed your address to 1 Dock Road."
+
+
+def find_action_claim(reply, promised=False):
+    return next((c.sentence for c in find_action_claims(reply) if c.sent or promised), None)
 
 
 @pytest.mark.parametrize(

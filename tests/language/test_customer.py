@@ -1,12 +1,35 @@
 import time
+from decimal import Decimal
 
 import pytest
 
-from tickets.config.urgent_topics import URGENT_TOPICS
-from tickets.language.customer import consent, is_bare_thanks, is_chinese, wants_person
-from tickets.language.urgent_topics import find_topic
+from tickets.config.environment import BUNDLED_CONFIG
+from tickets.config.load import load_config
+from tickets.language import short_answers
+from tickets.language.detection import detect
+from tickets.language.packs import shipped
+from tickets.language.person_requests import find_request
+from tickets.language.phrases import find_topic
+from tickets.language.short_answers import Question
 
-ABOUT = ["A1002", "35.00"]
+ABOUT = Question(order="A1002", amount=Decimal("35.00"), currency="USD")
+URGENT_TOPICS = load_config(BUNDLED_CONFIG).urgent_topics
+
+
+def is_chinese(text):
+    return detect(text) == "zh"
+
+
+def is_bare_thanks(text):
+    return short_answers.is_thanks(text, shipped())
+
+
+def consent(text, about=None):
+    return short_answers.consent(text, shipped(), about or Question())
+
+
+def wants_person(text):
+    return find_request(text, shipped()) is not None
 
 
 @pytest.mark.parametrize(
@@ -170,7 +193,7 @@ def test_anything_less_plain_is_no_answer(text: str) -> None:
 
 def test_consent_allows_no_number_that_the_question_did_not_name() -> None:
     assert consent("yes, cancel A1002") is None
-    assert consent("yes, cancel A1002", about=[""]) is None
+    assert consent("yes, cancel A1002", about=Question(order="")) is None
 
 
 @pytest.mark.parametrize(
@@ -276,6 +299,7 @@ def test_urgent_wording_finds_its_topic(text: str, topic: str) -> None:
         "Hi, this is Sue. I spoke to Sue in sales too.",
         "Do you have it in burnt orange?",
         "I ordered a legal pad",
+        "It is still in brand new condition",
         "I was shocked at the price",
         "Are these tennis court shoes?",
         "过敏体质可以用吗",

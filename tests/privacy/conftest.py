@@ -13,6 +13,7 @@ from tests.helpdesk_rig import Joined
 from tests.rig import answer, on_refund, order
 from tickets import intake
 from tickets.domain.refunds import Proposal
+from tickets.domain.steps import Translation
 from tickets.domain.tickets import PLAYGROUND, Customer, NewTicket
 from tickets.operators import ticket_actions
 from tickets.operators.manual_refund import HandRefund, refund_by_hand
@@ -72,6 +73,7 @@ def live_a_life(system):
     rig.add_tool(OWN_TOOL, house, "search_docs", "follow_up")
     memory = {"profile": True, "budget_tokens": 200}
     system.configure({"memory": memory}, routing={"model": "rules"}, default_type="support")
+    rig.reads(message={"": {"sums": ["zqx"]}}, reply={"": {"fact": "zqx fact"}})
     desk, hers = rig.desk, {"email": HER, "type": "support"}
 
     def refund(order_id):
@@ -89,12 +91,16 @@ def live_a_life(system):
     rig.shop.fault = on_refund(answer(422, {"message": "zqx card has expired"}))
     failed = rig.decide(held, note="zqx approval note")
     ticket_actions.add_note(desk, failed.id, "zqx private note", by="ana")
+    translated = Translation(name="en", by="ana", text="zqx translated", message=1)
+    ticket_actions.keep_translation(desk, failed.id, translated)
     ticket_actions.release(desk, failed.id, "zqx instruction", by="ana")
     rig.resume(failed, call("escalate", reason="zqx escalation"))
     wanted = HandRefund(failed.id, Proposal(order_id="Z3", reason="zqx by hand"), "k", "ana")
     rig.loop.run(refund_by_hand(desk, rig.services.shop, wanted))
     rig.sweep()
-    ticket_actions.reply(desk, failed.id, "zqx operator's reply", by="ana", close=True)
+    ticket_actions.reply(
+        desk, failed.id, "zqx operator's reply", by="ana", close=True, original="zqx"
+    )
 
     moving = call("move_house", type="Zqxford", phone=7700900123)
     outage = Reply(500, {"error": {"message": "zqx echoed"}})

@@ -26,7 +26,7 @@ def test_every_step_is_a_line_as_the_api_gives_it(each_rig, deskhand, monkeypatc
         return [json.loads(line) for line in deskhand("export", *options).out.split("\n")[:-1]]
 
     assert export() == []
-    first, second = rig.run(LOOK, "已发货。\nBye."), rig.run(LOOK, "Shipped.")
+    first, second = rig.run(LOOK, "已发货。\nBye.", body="到哪了？"), rig.run(LOOK, "Shipped.")
     with rig.desk.db.write() as session:
         session.exec(update(Step).filter_by(ticket_id=first.id).values(created_at=after(-7200)))
     old, new = (

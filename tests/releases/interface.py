@@ -9,9 +9,10 @@ from pydantic import BaseModel
 import tickets
 from tickets.cli.main import app
 from tickets.config.environment import Environment
-from tickets.config.messages import ENGLISH, slots
+from tickets.config.languages import slots
 from tickets.config.schema import Settings, TicketType
-from tickets.evaluation.scenarios.schema import Scenario
+from tickets.evaluation.scenarios.schema import Expectations, Scenario
+from tickets.language.packs import shipped
 from tickets.state import queues
 from tickets.web.app import CONSOLE, create_app
 from tickets.worker.broker import TASK
@@ -27,8 +28,16 @@ def interface(desk):
             *_keys("config ", Settings),
             *_keys("type ", TicketType),
             *_keys("scenario ", Scenario),
+            *(
+                f"scenario {place}expect.language = {Expectations(language=code).language}"
+                for place in ("", "steps.")
+                for code in shipped()
+            ),
             *(f"variable DESKHAND_{name.upper()}" for name in Environment.model_fields),
-            *(f"message {name} {sorted(slots(text))}" for name, text in ENGLISH.items()),
+            *(
+                f"message {name} {sorted(slots(text))}"
+                for name, text in shipped()["en"].messages.items()
+            ),
             *_python(),
             f"celery task {TASK}",
             *(f"celery queue {name}" for name in (queues.DEFAULT, queues.FILES)),

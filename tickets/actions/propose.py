@@ -48,6 +48,7 @@ class Request:
     named_sums: Collection[Decimal]
     named_orders: Collection[str]
     conditional: bool
+    unread: bool
     woken: bool
     held: bool
     """It has waited for an approval."""
@@ -174,6 +175,7 @@ def _judge(
     facts = replace(
         facts,
         lowered_to=open_requests.lowered_to(own, request.proposal),
+        unread=request.unread,
         woken=request.woken,
         following_up=request.conditional or ticket.follow_at is not None,
         named_sums=tuple(request.named_sums),

@@ -133,6 +133,8 @@ def _about_the_proposal(proposal: Proposal, amount: Decimal, facts: Facts) -> It
         yield "Automatic refunds are paused."
     if facts.following_up:
         yield "It is wanted only under a condition, whose time has not come."
+    if facts.unread:
+        yield "No model has read the customer's message, and it may set a condition."
     if facts.lowered_to is not None:
         yield f"An operator had lowered this request to {spell(facts.lowered_to, order.currency)}."
     if facts.always_ask:

@@ -3,42 +3,70 @@
 from dataclasses import replace
 
 from tickets.agent import reply_checks
+from tickets.agent.reading.replies import read
 from tickets.agent.run import Run
 from tickets.config.document import suggest
 from tickets.domain.steps import ToolCall
 from tickets.domain.tickets import Reason
 from tickets.language import replies
+from tickets.language.readings import ReplyReading
 from tickets.state.run_outcomes import Answer, Escalate, Reroute, Stop
 from tickets.toolbox.spec import BadArguments
 
 
-def of_words(text: str) -> Answer | Escalate:
+def of_words(text: str, reading: ReplyReading) -> Answer | Escalate:
     """What a reply's own words make of it."""
-    asks = replies.asks_customer(text)
-    if replies.sends_away(text):
+    if replies.sends_away(reading.english or text):
         detail = "The agent could not help, and said to ask elsewhere."
         return Escalate(Reason.AGENT_REQUEST, detail)
-    if replies.promises_person(text) and not asks:
+    if reading.promises_person:
         detail = "The agent told the customer that a person would take over."
-        return Escalate(Reason.AGENT_REQUEST, detail, text)
-    return Answer(text, waits=asks)
+        return Escalate(Reason.AGENT_REQUEST, detail, "" if reading.unread else text)
+    return Answer(text, waits=reading.asks, unread=reading.unread)
 
 
-def of_reply(run: Run, text: str) -> Stop:
-    stop, briefing = of_words(text), run.briefing
+async def of_reply(run: Run, text: str) -> Stop:
+    reading = await read(run, text)
+    stop, briefing = of_words(text, reading), run.briefing
     if isinstance(stop, Escalate):
         return stop
     kind = run.services.desk.config.types.get(briefing.type)
     if kind and kind.always_escalate:
         return Escalate(Reason.AGENT_REQUEST, f"A person answers every {briefing.type}.")
-    if reply_checks.leaves_promise(run, text):
+    if reply_checks.leaves_promise(run, reading):
         detail = "The customer waits on a later day or on a refund, and no follow-up is set."
-        return Escalate(Reason.AGENT_REQUEST, detail, "" if briefing.woken else text)
+        return Escalate(Reason.AGENT_REQUEST, detail, "" if briefing.woken or stop.unread else text)
     return stop
 
 
 async def of_call(run: Run, call: ToolCall) -> Stop:
-    """What a tool that ends the run raises. An escalation goes ahead without a faulty reply."""
+    """How a tool ends the run. An escalation goes ahead without a faulty reply."""
+    stop = await _raised(run, call)
+    if isinstance(stop, Answer):
+        return replace(stop, unread=(await read(run, stop.text)).unread)
+    if isinstance(stop, Escalate) and (reply := stop.reply):
+        fault = await reply_checks.check(run, reply)
+        # The apology beside a false claim is still worth sending.
+        if fault and fault.false_claim and fault.false_claim in reply:
+            reply = reply.replace(fault.false_claim, "").strip()
+            fault = await reply_checks.check(run, reply)
+        return replace(stop, reply="" if fault or (await read(run, reply)).unread else reply)
+    return stop
+
+
+async def examine(run: Run, call: ToolCall) -> None:
+    """Fill in whether such a call may end the run."""
+    stop = await _raised(run, call)
+    others = set(run.services.desk.config.types) - {run.briefing.type}
+    if isinstance(stop, Reroute) and stop.type not in others:
+        raise BadArguments(f"That is not another type. {suggest(stop.type, others)}")
+    if isinstance(stop, Answer) and (fault := await reply_checks.check(run, stop.text)):
+        call.outcome, call.result, call.false_claim = "invalid", fault.note, fault.false_claim
+    else:
+        call.outcome, call.result = "ended", "The run ends here."
+
+
+async def _raised(run: Run, call: ToolCall) -> Stop:
     tool = run.services.tools[call.name]
     try:
         await tool.function(**tool.check(call.arguments))
@@ -47,22 +75,5 @@ async def of_call(run: Run, call: ToolCall) -> Stop:
     except Reroute as stop:
         return stop
     except Escalate as stop:
-        reply = replies.without_thinking(stop.reply)
-        fault = await reply_checks.check(run, reply)
-        if fault and fault.false_claim:  # The apology beside it is still worth sending.
-            reply = reply.replace(fault.false_claim, "").strip()
-            fault = await reply_checks.check(run, reply)
-        return replace(stop, reply="" if fault else reply)
+        return replace(stop, reply=replies.without_thinking(stop.reply))
     raise AssertionError(f"{tool.name} did not end the run")
-
-
-async def examine(run: Run, call: ToolCall) -> None:
-    """Fill in whether such a call may end the run."""
-    stop = await of_call(run, call)
-    others = set(run.services.desk.config.types) - {run.briefing.type}
-    if isinstance(stop, Reroute) and stop.type not in others:
-        raise BadArguments(f"That is not another type. {suggest(stop.type, others)}")
-    if isinstance(stop, Answer) and (fault := await reply_checks.check(run, stop.text)):
-        call.outcome, call.result, call.false_claim = "invalid", fault.note, fault.false_claim
-    else:
-        call.outcome, call.result = "ended", "The run ends here."

@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
+from itertools import dropwhile
 
 from sqlmodel import Session
 
 from tickets.agent import route
 from tickets.config.load import Config
 from tickets.config.schema import TicketType
-from tickets.db.tables import Approval, Step, Ticket
+from tickets.db.tables import Approval, Message, Step, Ticket
 from tickets.domain.calls import fingerprint
 from tickets.domain.clock import now
-from tickets.domain.money import spell
 from tickets.domain.refunds import Proposal
 from tickets.domain.steps import ApprovalChange, Entry, Escalation, Route, ToolCall
 from tickets.domain.tickets import AGENT, Reason, Status
 from tickets.state import (
     approvals,
+    confirmations,
     drafts,
     escalation,
     journal,
@@ -25,9 +25,19 @@ from tickets.state import (
     messaging,
     open_requests,
     outbox,
+    typing_pause,
 )
 from tickets.state.desk import Desk
-from tickets.state.run_outcomes import Answer, Escalate, Later, Park, Requeue, Reroute, Stop
+from tickets.state.run_outcomes import (
+    Answer,
+    Escalate,
+    Later,
+    NoAnswer,
+    Park,
+    Requeue,
+    Reroute,
+    Stop,
+)
 
 
 def finish(session: Session, desk: Desk, ticket: Ticket, stop: Stop) -> None:
@@ -47,6 +57,8 @@ def finish(session: Session, desk: Desk, ticket: Ticket, stop: Stop) -> None:
         _escalate(session, desk, ticket, stop)
     elif isinstance(stop, Later):
         _later(session, desk, ticket, stop)
+    elif isinstance(stop, NoAnswer) and stop.upto == ticket.last_message_id:
+        _leave_unanswered(session, desk, ticket, stop)
     elif isinstance(stop, Answer) and not ticket.stale:
         _answer(session, desk, ticket, stop)
     elif isinstance(stop, Park) and not ticket.stale:
@@ -56,7 +68,9 @@ def finish(session: Session, desk: Desk, ticket: Ticket, stop: Stop) -> None:
             _store(session, ticket, stop.approval)  # The next run may not think of it again.
         journal.record(session, ticket, Entry(kind="superseded", name="new_message"))
         escalation.end_run(session, ticket, "customer")
-        lifecycle.move(session, desk, ticket, Status.QUEUED, desk.settings.worker.burst_seconds)
+        last = session.get_one(Message, ticket.last_message_id)
+        pause = typing_pause.seconds(desk.config, ticket, last, first=False, more=True)
+        lifecycle.move(session, desk, ticket, Status.QUEUED, pause)
 
 
 def restarts(kind: TicketType | None, stop: Escalate, steps: Sequence[Step]) -> bool:
@@ -84,6 +98,19 @@ def _escalate(session: Session, desk: Desk, ticket: Ticket, stop: Escalate) -> N
     escalation.escalate(session, desk, ticket, stop)
 
 
+def _leave_unanswered(session: Session, desk: Desk, ticket: Ticket, stop: NoAnswer) -> None:
+    ticket.screened_message_id = stop.upto
+    if stop.ignored_for:
+        ticket.ignored_for, ticket.unread = stop.ignored_for, False
+        lifecycle.move(session, desk, ticket, Status.IGNORED)
+    else:
+        journal.record(session, ticket, Entry(kind="message", name="thanks"))
+        steps = journal.steps(session, ticket.id)
+        since = dropwhile(lambda step: (step.kind, step.name) != ("status", Status.RESOLVED), steps)
+        ticket.reopened &= any(step.kind in ("start", "escalation", "operator") for step in since)
+        drafts.after_answer(session, desk, ticket, waits=False)
+
+
 def _answer(session: Session, desk: Desk, ticket: Ticket, answer: Answer) -> None:
     journal.record(
         session, ticket, Entry(kind="reply", name="question" if answer.waits else "answer")
@@ -93,17 +120,20 @@ def _answer(session: Session, desk: Desk, ticket: Ticket, answer: Answer) -> Non
     if ticket.follow_at is None:
         ticket.follow_note = None
     elif ticket.follow_at > now():
-        when = messaging.local_time(desk.config, ticket.follow_at)
+        when = messaging.local_time(desk.config, ticket.follow_at, ticket.language)
         promise = desk.config.message(ticket.language, "follow_up", when=when)
         answer = replace(answer, text=f"{answer.text}\n\n{promise}")
     if desk.config.drafts(ticket.type):
         drafts.hold(session, desk, ticket, answer)
+        return
+    parts = [] if answer.unread else [answer.text]  # What code writes does not wait for a reader.
+    if open_requests.set_aside(ticket):
+        parts.append(messaging.handover_text(desk.config, ticket, "under_review"))
+        ticket.unpaid = False
+    messaging.say(session, desk.config, ticket, "\n\n".join(parts))
+    if answer.unread:
+        drafts.hold(session, desk, ticket, answer)
     else:
-        parts = [answer.text]
-        if open_requests.set_aside(ticket):
-            parts.append(messaging.handover_text(desk.config, ticket, "under_review"))
-            ticket.unpaid = False
-        messaging.say(session, desk.config, ticket, "\n\n".join(parts))
         drafts.after_answer(session, desk, ticket, waits=answer.waits)
 
 
@@ -123,6 +153,11 @@ def _later(session: Session, desk: Desk, ticket: Ticket, stop: Later) -> None:
 def _park(session: Session, desk: Desk, ticket: Ticket, approval: Approval) -> None:
     if approval.approver == "customer" and (older := open_requests.set_aside(ticket)):
         _ask_no_more(session, desk, ticket, approval, older)
+        return
+    if approval.approver == "customer" and confirmations.asked_enough(session, ticket, approval):
+        what = approvals.describe(approval)
+        detail = f"The customer was twice asked about {what}, and said neither yes nor no."
+        _escalate(session, desk, ticket, Escalate(Reason.UNCLEAR_ANSWER, detail))
         return
     approval = _store(session, ticket, approval)
     if approval.amount is not None:
@@ -180,13 +215,6 @@ def _ask_no_more(
 
 
 def _wording(config: Config, ticket: Ticket, approval: Approval) -> str:
-    arguments, language = approval.arguments, ticket.language
     if approval.approver == "operator":
         return messaging.handover_text(config, ticket, "under_review")
-    if approval.amount is None:
-        given = ", ".join(f"{k}: {value}" for k, value in arguments.items() if value is not None)
-        action = approval.tool.replace("_", " ") + (f" ({given})" if given else "")
-        return config.message(language, "confirm_action", action=action)
-    name = "confirm_cancel" if arguments["cancel"] else "confirm_refund"
-    amount = spell(Decimal(arguments["amount"]), arguments["currency"])
-    return config.message(language, name, order=arguments["order_id"], amount=amount)
+    return confirmations.as_asked(config, ticket, approval).text

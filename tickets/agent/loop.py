@@ -127,7 +127,7 @@ async def _run_to_the_end(run: Run) -> Stop:
         assert driver.error
         raise driver.error from None
     text = output.text_of([item.model_dump() for item in result.raw_responses[-1].output])
-    return endings.of_reply(run, text)
+    return await endings.of_reply(run, text)
 
 
 async def _preloaded(run: Run) -> list[dict[str, str]]:

@@ -1,4 +1,4 @@
-"""One call to a model: for a turn of a run, or for a text such as a type or a summary."""
+"""One call to a model: for a turn of a run, or for a text such as a reading or a summary."""
 
 import asyncio
 import json
@@ -21,11 +21,12 @@ from tickets.config.schema import TicketType
 from tickets.domain.errors import ModelUnusable, OutcomeUnknown, PermanentError, TransientError
 from tickets.domain.steps import Usage
 from tickets.integrations.llm import output
+from tickets.integrations.llm.endpoint import SCHEMA
 from tickets.integrations.llm.hosted import ask
 from tickets.integrations.llm.notes import from_customer
 from tickets.integrations.llm.turn import Turn, Unfinished
 from tickets.resilience.retry import milliseconds_since
-from tickets.services import Services
+from tickets.services import ModelAccess
 from tickets.state import alerts
 
 NO_ROOM = "Its reasoning used up max_tokens. Raise that, or lower reasoning_effort."
@@ -65,7 +66,9 @@ async def answer_of(model: Model, prompt: Prompt) -> Turn:
         return half.turn
 
 
-async def ask_once(services: Services, name: str, prompt: Prompt, request: dict[str, Any]) -> Turn:
+async def ask_once(
+    services: ModelAccess, name: str, prompt: Prompt, request: dict[str, Any]
+) -> Turn:
     """Within the model's timeout. The caller holds a slot. `request` gets the body's digest."""
     seconds = services.desk.config.models[name].timeout_seconds
     try:
@@ -82,7 +85,7 @@ async def ask_once(services: Services, name: str, prompt: Prompt, request: dict[
     return turn
 
 
-async def _alert(services: Services, text: str) -> None:
+async def _alert(services: ModelAccess, text: str) -> None:
     await services.desk.db.transact(alerts.alert_hourly, services.desk, text)
 
 
@@ -92,7 +95,12 @@ def usage_of(config: Config, name: str, tokens: Tokens, latency_ms: int) -> Usag
 
 
 async def ask_for_text(
-    services: Services, name: str, instructions: str, text: str, needs_tokens: int = 0
+    services: ModelAccess,
+    name: str,
+    instructions: str,
+    text: str,
+    needs_tokens: int = 0,
+    schema: dict[str, Any] | None = None,
 ) -> TextAnswer:
     """A call with no tools. It is tried once, since its caller can do without.
 
@@ -103,8 +111,9 @@ async def ask_for_text(
     if model.protocol == "rules":
         return TextAnswer()
     cap = max(needs_tokens, model.max_tokens)
-    settings = ModelSettings(temperature=model.temperature, max_tokens=cap)
-    request = {**addressed(model, settings), "instructions": instructions, "text": text}
+    shape = {SCHEMA: schema} if schema else {}
+    settings = ModelSettings(temperature=model.temperature, max_tokens=cap, extra_args=shape)
+    request = {**addressed(model, settings), "instructions": instructions, "text": text, **shape}
     prompt = Prompt(instructions, [from_customer(text)], settings, [])
     try:
         async with services.breakers.guard(f"model:{name}"), services.slots.held(name):

@@ -8,15 +8,18 @@ import httpx2
 from tickets.agent.loop import function_tools
 from tickets.agent.model_call import Prompt, answer_of, settings_of
 from tickets.agent.prompt import build
+from tickets.agent.reading import schemas
 from tickets.config.load import Config
 from tickets.config.models import ModelConfig
 from tickets.config.schema import TicketType
 from tickets.domain.errors import ModelUnusable, PermanentError, TransientError
 from tickets.integrations.llm import output
+from tickets.integrations.llm.endpoint import SCHEMA
 from tickets.integrations.llm.errors import RequestRefused
 from tickets.integrations.llm.hosted import hosted_model
 from tickets.integrations.llm.notes import from_customer, note
 from tickets.integrations.llm.turn import Ending
+from tickets.language.word_reader import Context
 from tickets.toolbox.registry import Toolbox
 
 _OPENING = [
@@ -24,6 +27,8 @@ _OPENING = [
     from_customer("Where is my order A1001, and how long does delivery usually take?"),
 ]
 _RESULT = "Nothing was found."
+_REQUEST = "Ich möchte bitte mit einem Menschen sprechen."
+_CLAIM = "Ich habe Ihnen 39,00 € für die Bestellung A1001 erstattet."
 
 
 async def try_model(config: Config, tools: Toolbox, client: httpx2.AsyncClient, name: str) -> None:
@@ -85,3 +90,28 @@ def _place(config: Config, name: str, type_name: str, own: TicketType, key: str 
     if type_name and key and (key == "tools" or key in own.model_fields_set):
         return f"{key} in {config.type_files[type_name].path}"
     return f"models.{name}.{key}" if key else f"models.{name}"
+
+
+async def try_reader(config: Config, client: httpx2.AsyncClient) -> list[str]:
+    """Raises if it gives no reading. Returns what it got wrong in two plain cases."""
+    name, context = config.settings.reader.model, Context(config.packs, config.urgent_topics, "en")
+    model = config.models[name]
+
+    async def read(request: schemas.Request) -> schemas.Json:
+        settings = settings_of(model)
+        settings.extra_args = {SCHEMA: request.schema(model)}
+        prompt = Prompt(request.instructions, [from_customer(request.text)], settings, [])
+        try:
+            turn = await answer_of(hosted_model(model, client), prompt)
+            return request.checked(output.text_of(output.tidy(turn.items, 0, 0)[0]))
+        except (PermanentError, schemas.Nonsense) as error:
+            advice = "Set reader.model to a model that takes a JSON schema, or to rules."
+            raise PermanentError(f"{error} {advice}") from None
+
+    message = schemas.of_message(await read(schemas.about_message(config, _REQUEST, context)))
+    reply = schemas.of_reply(await read(schemas.about_reply(_CLAIM, "de", [], {})), _CLAIM)
+    missed = {
+        "request for a person": not message.wants_person,
+        "claim of a refund": not reply.claims,
+    }
+    return [f"It missed a plain {what} in German." for what, wrong in missed.items() if wrong]

@@ -71,12 +71,12 @@ class JournalledModel(WholeModel):
                 self._check_limits()
                 prompt = Prompt(system_instructions, self._fitted(input), model_settings, tools)
                 if original := self._to_translate():
-                    prompt = small_model.translation_prompt(prompt, original)
+                    prompt = small_model.translation_prompt(prompt, original, run.briefing.language)
                 turn = await self._ask(prompt)
             self._account(turn)
             if not turn.fault:
                 return output.as_response(turn.output)
-            if not (run.briefing.small_model and turn.fault == reply_checks.TRANSLATE):
+            if not (run.briefing.small_model and reply_checks.is_about_language(turn.fault)):
                 self._notes.append((len(input), note(turn.fault)))
 
     def _check_limits(self) -> None:
@@ -98,12 +98,12 @@ class JournalledModel(WholeModel):
     def _account(self, turn: ModelTurn) -> None:
         if turn.gives_up:
             raise Escalate(Reason(turn.gives_up), str(turn.fault))
-        self._last_fault = turn.fault
+        self._last_fault, self._run.by_rules = turn.fault, turn.name == "rules"
         self._run.progress.reply_held(turn.false_claim)
         self._run.progress.turn(turn, stalling=is_stalling(output.text_of(turn.output)))
 
     def _to_translate(self) -> list[output.Item]:
-        wanted = self._run.briefing.small_model and self._last_fault == reply_checks.TRANSLATE
+        wanted = self._run.briefing.small_model and reply_checks.is_about_language(self._last_fault)
         return self._run.turns[str(self._turn - 1)].output if wanted else []
 
     def _fitted(self, items: list[Any]) -> list[Any]:
@@ -152,6 +152,7 @@ class JournalledModel(WholeModel):
                 raise Later(Reason.MODEL_UNAVAILABLE, stop.detail) from None
             raise
         turn = ModelTurn(name=model.label, position=str(self._turn), output=[])
+        run.by_rules = model.protocol == "rules"
         await self._examine(turn, answer)
         tokens, turn.token_spike = answer.tokens, config.settings.limits.token_spike
         if answer.reasoning_tokens or tokens.cache_read:
@@ -183,7 +184,7 @@ class JournalledModel(WholeModel):
             turn.fault = reply_checks.TOO_LONG
             return
         if original := self._to_translate():
-            items = small_model.translation_or(items, original)
+            items = small_model.translation_or(items, original, run.briefing.language)
         if run.briefing.small_model and (
             call := small_model.call_in_text(items, run.services.tools)
         ):

@@ -1,4 +1,4 @@
-"""Choosing a ticket's type: the classifier when it is sure, else one small model call."""
+"""Choosing a ticket's type: the classifier when it is sure, else a model."""
 
 import asyncio
 import re
@@ -7,8 +7,11 @@ from datetime import datetime
 from sqlmodel import Session, col, func, select
 
 from tickets.agent.model_call import ask_for_text
+from tickets.agent.reading import model_reader
 from tickets.db.tables import Correction, Message, Ticket
 from tickets.domain.steps import Route
+from tickets.language.detection import WITH_GRAMMAR
+from tickets.language.readings import MessageReading
 from tickets.services import Services
 from tickets.state import journal
 
@@ -35,16 +38,30 @@ async def learn(services: Services, latest: datetime | None) -> None:
 
 
 async def choose(
-    services: Services, text: str, current: str | None, message_id: int, *, may_ask: bool
+    services: Services,
+    text: str,
+    current: str | None,
+    message_id: int,
+    reading: MessageReading,
+    *,
+    may_ask: bool,
 ) -> Route:
     config = services.desk.config
     guess = await asyncio.to_thread(services.router.route, text, current)
     confidence = round(guess.confidence, 3)
     route = Route(name=guess.type, source=guess.source, confidence=confidence, message=message_id)
+    model, routing = config.settings.routing.model, config.settings.routing
+    own_model = "model" in routing.model_fields_set and model != config.settings.reader.model
+    if model_reader.models(config) and not own_model:
+        # The classifier keeps a type unless it is sure of a change, which in a language that its
+        # examples lack it never is.
+        kept = guess.source == "kept" and reading.language not in WITH_GRAMMAR
+        if reading.type in config.types and (kept or not guess.sure):
+            route.name, route.source, route.guess = str(reading.type), "model", guess.type
+        return route
     if guess.sure or not may_ask:
         return route
     instructions = _INSTRUCTIONS.format(types=config.describe_types())
-    model = config.settings.routing.model
     answer = await ask_for_text(services, model, instructions, text[:_CHARS_READ])
     if answer.request:
         route.request, route.usage = answer.request, answer.usage

@@ -1,4 +1,4 @@
-"""The help that a model gets with `small_model: true`. A capable model is better off without it."""
+"""The help that a model gets with `small_model: true`."""
 
 import json
 import re
@@ -12,10 +12,11 @@ from tickets.domain.unicode import encodable_json
 from tickets.integrations.llm import output
 from tickets.integrations.llm.notes import ONLY_A_CALL, from_customer
 from tickets.integrations.llm.output import Item
-from tickets.language.customer import is_chinese
+from tickets.language.detection import detect
+from tickets.language.formats import base, language_name
 from tickets.toolbox.spec import Tool
 
-_TRANSLATOR = "Translate into Chinese. Reply with the translation alone."
+_TRANSLATOR = "Translate into {}. Reply with the translation alone."
 
 
 def hints(tools: Collection[str], named: Mentions, *, may_list: bool) -> Iterator[str]:
@@ -35,13 +36,14 @@ def reminder(kind: TicketType) -> str:
     return "If this needs an action, answer with a tool call only."
 
 
-def translation_prompt(prompt: Prompt, answer: list[Item]) -> Prompt:
+def translation_prompt(prompt: Prompt, answer: list[Item], language: str) -> Prompt:
     """With the tools and the conversation in sight, it would repeat its English answer."""
-    return Prompt(_TRANSLATOR, [from_customer(output.text_of(answer))], prompt.settings, [])
+    instructions = _TRANSLATOR.format(language_name(language))
+    return Prompt(instructions, [from_customer(output.text_of(answer))], prompt.settings, [])
 
 
-def translation_or(items: list[Item], original: list[Item]) -> list[Item]:
-    translated = not output.calls_of(items) and is_chinese(output.text_of(items))
+def translation_or(items: list[Item], original: list[Item], language: str) -> list[Item]:
+    translated = not output.calls_of(items) and detect(output.text_of(items)) == base(language)
     return items if translated else original
 
 

@@ -1,59 +1,32 @@
 """The start of work on a ticket: resume its run, or screen it, route it and open a new one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
 
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
-from tickets.agent import route
+from tickets.agent import route, screening
 from tickets.agent.prompt import preload, token_budget
 from tickets.agent.prompt.build import Briefing, brief, read_past
 from tickets.agent.run import Run
-from tickets.config.load import Config
+from tickets.agent.screening import Opening, Read
 from tickets.db.tables import Message, Step, Ticket
 from tickets.domain.clock import new_id
 from tickets.domain.errors import PermanentError
 from tickets.domain.steps import Route
 from tickets.domain.tickets import Reason
-from tickets.language.customer import wants_person
-from tickets.language.urgent_topics import find_topic
 from tickets.resilience.retry import Caller
 from tickets.services import Services
-from tickets.state import journal, open_requests, queues
+from tickets.state import confirmations, journal, open_requests, queues
 from tickets.state.lease import Lease
-from tickets.state.run_outcomes import Escalate, Requeue, Superseded
+from tickets.state.run_outcomes import Escalate, NoAnswer, Requeue, Superseded
 
 _LEASE_LOSS_LIMIT = 5
 _MESSAGES = select(Message, route.CORRECTED_AT).where(col(Message.ticket_id) == bindparam("id"))
 _MESSAGES = _MESSAGES.order_by(col(Message.id))
 
 
-@dataclass(frozen=True)
-class _Opening:
-    """What a new run is decided from. The deciding may call a model, so it holds no lock."""
-
-    ticket: Ticket
-    messages: Sequence[Message]
-    corrected_at: datetime | None
-    steps: Sequence[Step]
-
-    @property
-    def unread(self) -> list[Message]:
-        return [
-            m
-            for m in self.messages
-            if m.author == "customer" and m.id > self.ticket.screened_message_id
-        ]
-
-    @property
-    def text(self) -> str:
-        subject = [] if self.ticket.screened_message_id else [self.ticket.subject or ""]
-        return "\n".join((*subject, *(message.body for message in self.unread)))
-
-
-Found = Sequence[Step] | _Opening | Escalate
+Found = Sequence[Step] | Opening | Escalate
 
 
 def look(session: Session, ticket: Ticket) -> Found:
@@ -67,12 +40,14 @@ def look(session: Session, ticket: Ticket) -> Found:
         return Escalate(Reason.OPERATOR, f"{ticket.assignee} has claimed this ticket.")
     if ticket.run_id:
         try:
-            return journal.of_run(session, ticket.run_id)
+            steps = journal.of_run(session, ticket.run_id)
         except PermanentError as error:
             return Escalate(Reason.ERROR, f"It cannot be resumed: {error}.")
+        if not confirmations.pending(ticket):
+            return steps
     rows = session.exec(_MESSAGES, params={"id": ticket.id}).all()
     steps = () if ticket.fresh else journal.steps(session, ticket.id)
-    return _Opening(ticket, [message for message, _ in rows], rows[0][1], steps)
+    return Opening(ticket, [message for message, _ in rows], rows[0][1], steps)
 
 
 async def open_or_resume(services: Services, lease: Lease, found: Found) -> Run:
@@ -83,18 +58,24 @@ async def open_or_resume(services: Services, lease: Lease, found: Found) -> Run:
     """
     if isinstance(found, Escalate):
         raise found
-    if isinstance(found, _Opening):
-        return Run(services, lease, await _open(services, lease, found))
+    if isinstance(found, Opening):
+        if not (asked := confirmations.pending(found.ticket)):
+            return Run(services, lease, await _open(services, lease, found))
+        await screening.hear_answer(services, lease, found, asked)
+        found = [step for step in found.steps if step.run_id == found.ticket.run_id]
     run = Run.resumed(services, lease, found)
     await _connect_tools(services, lease, run.briefing.type)
     run.caller.restart_clock()
     return run
 
 
-async def _open(services: Services, lease: Lease, found: _Opening) -> Briefing:
+async def _open(services: Services, lease: Lease, found: Opening) -> Briefing:
     config, ticket = services.desk.config, found.ticket
-    stop = _screen(config, found)
-    chosen = await _choose(services, found, may_ask=stop is None)
+    new = await screening.read(services, lease, found, None)
+    stop = await screening.screen(services, found, new)
+    if isinstance(stop, NoAnswer):
+        raise stop
+    chosen = await _choose(services, found, new, may_ask=stop is None)
     if stop:
         if chosen:
             lease.defer(lambda session, current: route.record(session, current, chosen))
@@ -108,7 +89,7 @@ async def _open(services: Services, lease: Lease, found: _Opening) -> Briefing:
     if summary := await token_budget.compact(services, kind, ticket, found.messages):
         await lease.write(lambda session, current: token_budget.record(session, current, summary))
     past = await services.desk.db.in_thread(
-        lambda: read_past(config, lease.ticket, found.messages, found.steps)
+        lambda: read_past(config, lease.ticket, found.messages, found.steps, new.step)
     )
     look_ups = []
     if kind.preload_orders and ticket.sees_orders and config.models[kind.model].protocol != "rules":
@@ -127,7 +108,7 @@ async def _open(services: Services, lease: Lease, found: _Opening) -> Briefing:
     raise Superseded
 
 
-def _store_route(session: Session, current: Ticket, found: _Opening, chosen: Route | None) -> bool:
+def _store_route(session: Session, current: Ticket, found: Opening, chosen: Route | None) -> bool:
     """Store what was decided. False if an operator or the customer has overtaken it."""
     retyped = current.type != found.ticket.type
     if chosen and not retyped:
@@ -140,18 +121,9 @@ def _store_route(session: Session, current: Ticket, found: _Opening, chosen: Rou
     return True
 
 
-def _screen(config: Config, opening: _Opening) -> Escalate | None:
-    if topic := find_topic(opening.text, config.settings.urgent_topics):
-        return Escalate(Reason.URGENT, f"The customer raised an urgent topic: {topic}.")
-    if wants_person(opening.text):
-        return Escalate(Reason.CUSTOMER_REQUEST, "The customer asked for a person.")
-    titled = opening.ticket.subject and not opening.ticket.screened_message_id
-    if any(not m.body and (m.attachments or not titled) for m in opening.unread):
-        return Escalate(Reason.NO_TEXT, "A message has no text, and the agent cannot open files.")
-    return None
-
-
-async def _choose(services: Services, opening: _Opening, *, may_ask: bool) -> Route | None:
+async def _choose(
+    services: Services, opening: Opening, new: Read, *, may_ask: bool
+) -> Route | None:
     """None if there is nothing new to choose by."""
     ticket, unread = opening.ticket, opening.unread
     if ticket.type in services.desk.config.types:
@@ -162,8 +134,8 @@ async def _choose(services: Services, opening: _Opening, *, may_ask: bool) -> Ro
             return Route(name=ticket.type, source="given", message=unread[0].id)
     await route.learn(services, opening.corrected_at)
     read = unread or [message for message in opening.messages if message.author == "customer"][:1]
-    text = opening.text if unread else read[0].body
-    return await route.choose(services, text, ticket.type, read[0].id, may_ask=may_ask)
+    text = new.text if unread else read[0].body
+    return await route.choose(services, text, ticket.type, read[0].id, new.reading, may_ask=may_ask)
 
 
 async def _connect_tools(services: Services, lease: Lease, type_name: str) -> None:

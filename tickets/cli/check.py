@@ -1,13 +1,14 @@
 """`deskhand check`. It moves no money and stores nothing."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 
 import httpx2
 
-from tickets.agent.model_check import try_model
+from tickets.agent.model_check import try_model, try_reader
+from tickets.agent.reading import model_reader
 from tickets.cli import display
 from tickets.cli.context import configured
 from tickets.cli.display import out, say
@@ -18,6 +19,7 @@ from tickets.integrations.helpdesks.base import Helpdesk
 from tickets.integrations.http.client import new_client
 from tickets.integrations.knowledge.index import Knowledge
 from tickets.integrations.shops.file.shop import FileShop
+from tickets.language.packs import Pack, shipped
 from tickets.routing import Router
 from tickets.toolbox.load import load_tools
 from tickets.toolbox.registry import Toolbox
@@ -27,6 +29,7 @@ Check = Callable[[], Awaitable[Sequence[str] | None]]
 """Raises what is wrong, and may return warnings."""
 
 _UNPRICED = "The model {} has no known price, so it costs 0. Set input_price and output_price."
+_NO_READER = "reader.model is rules, so replies that are not English or Chinese wait as drafts."
 
 
 def check_all(*, connect: bool) -> int:
@@ -50,6 +53,9 @@ def check_all(*, connect: bool) -> int:
     display.model_notice(config)
     unpriced = (name for name, model in config.models.items() if not config.is_priced(model))
     _warn(config, [_UNPRICED.format(name) for name in unpriced])
+    _warn(config, list(_only_in_own_language(config)))
+    writes = any(config.models[kind.model].protocol != "rules" for kind in config.types.values())
+    _warn(config, [_NO_READER] if writes and not model_reader.models(config) else [])
     say(f"{config.folder}: the config and the tools are valid.", "green")
     if not connect:
         return 0
@@ -64,9 +70,22 @@ def check_all(*, connect: bool) -> int:
     for name, model in config.models.items():
         if model.protocol != "rules":
             checks[f"model {name}"] = partial(try_model, config, tools, client, name)
+    if model_reader.models(config):
+        checks["reader"] = partial(try_reader, config, client)
     for name, helpdesk in config.connect_helpdesks(client).items():
         checks[f"helpdesk {name}"] = partial(_try_helpdesk, config, helpdesk)
     return asyncio.run(_try_each(config, checks, tools, client))
+
+
+def _only_in_own_language(config: Config) -> Iterator[str]:
+    """A shop's own wording may hold a fact, such as its return address, that ours lacks."""
+    ours, own = config.settings.language, {}
+    for language, pack in config.packs.items():
+        given = shipped().get(language, Pack()).messages
+        own[language] = {name for name, text in pack.messages.items() if text != given.get(name)}
+    for name in sorted(own.get(ours, ())) if ours in shipped() else ():
+        if others := [language for language in shipped() if name not in own[language]]:
+            yield f"{name} is reworded in {ours}, and is still ours in {', '.join(others)}."
 
 
 async def _try_each(

@@ -15,7 +15,6 @@ from tickets.cli.serve import listen, serve
 from tickets.cli.waiting import views, wait_for
 from tickets.config.environment import BUNDLED_CONFIG, Environment
 from tickets.config.load import load_config
-from tickets.config.messages import SHIPPED
 from tickets.config.schema import Alerts
 from tickets.integrations.files.tickets import read_tickets
 from tickets.integrations.shops.file.config import FileShopConfig
@@ -71,7 +70,7 @@ def _answer_approvals(desk: Desk, tickets: list[TicketView]) -> None:
 def _show(desk: Desk, already_shown: dict[str, int]) -> list[TicketView]:
     ids = list(already_shown)
     wait_for(desk, ids)
-    signatures = [desk.config.message(language, "signature") for language in SHIPPED]
+    signatures = [desk.config.message(language, "signature") for language in desk.config.packs]
     tickets = list(views(desk, ids))
     for ticket in tickets:
         display.conversation(ticket, skip=already_shown[ticket.id], without=signatures)

@@ -113,7 +113,8 @@ def conversation(ticket: TicketView, *, skip: int = 0, without: Sequence[str] = 
 
 def steps(found: Sequence[StepView]) -> Table:
     def row(step: StepView) -> list[object]:
-        shown = [step.arguments, step.result] if step.tool else [step.fault or step.data]
+        data = {name: value for name, value in step.data.items() if name != "request"}
+        shown = [step.arguments, step.result] if step.tool else [step.fault or data]
         if step.kind == "start" or (step.kind == "model" and not step.fault):
             shown = []
         detail = " -> ".join(json.dumps(each, ensure_ascii=False) for each in shown if each)

@@ -2,15 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import httpx2
 from pydantic import BaseModel, SecretStr
 
-from tickets.config import messages, prices
+from tickets.config import languages, prices
 from tickets.config.document import Document, Place, suggest
 from tickets.config.environment import BUNDLED_CONFIG
 from tickets.config.hours import Calendar
@@ -19,6 +19,8 @@ from tickets.config.schema import Settings, TicketType
 from tickets.domain.errors import InputError
 from tickets.integrations.helpdesks.base import Helpdesk
 from tickets.integrations.shops.base import Shop
+from tickets.language.formats import base, language_name
+from tickets.language.packs import Pack, Packs
 
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _URL_PASSWORD = re.compile(r"(?<=://)[^/@\s]*@")
@@ -30,6 +32,7 @@ class Config:
     settings: Settings
     types: dict[str, TicketType]
     type_files: dict[str, Document]
+    own_packs: Packs = field(default_factory=dict)
 
     @cached_property
     def models(self) -> dict[str, ModelConfig]:
@@ -54,6 +57,12 @@ class Config:
             following = self.models[following].fallback
         return names
 
+    @property
+    def translator(self) -> str | None:
+        """The model that translates for operators: the reader's, or else the default one."""
+        names = (self.settings.reader.model, "default")
+        return next((name for name in names if self.models[name].protocol != "rules"), None)
+
     def is_priced(self, model: ModelConfig) -> bool:
         typed = model.protocol == "rules" or model.prices
         return bool(typed or prices.is_listed(model, self.settings.cost_currency))
@@ -77,10 +86,39 @@ class Config:
         """Whether this type's replies and writes are held for an operator."""
         return type_name in self.types and self.types[type_name].mode == "draft"
 
+    @cached_property
+    def packs(self) -> Packs:
+        return languages.in_force(self.own_packs, self.settings.messages)
+
+    @cached_property
+    def urgent_topics(self) -> Mapping[str, Sequence[str]]:
+        """The shop's own, or else those of every pack: a message's language may not be known."""
+        if self.settings.urgent_topics is not None:
+            return self.settings.urgent_topics
+        topics: dict[str, tuple[str, ...]] = {}
+        for pack in self.packs.values():
+            for topic, phrases in pack.urgent_topics.items():
+                topics[topic] = topics.get(topic, ()) + phrases
+        return topics
+
+    def language_for(self, found: str) -> str:
+        """A shop that writes `pt-BR` does so to everyone who writes Portuguese."""
+        return self.settings.language if base(self.settings.language) == found else found
+
     def message(self, language: str, name: str, **values: object) -> str:
-        """One of the fixed messages: the shop's wording, else ours, else ours in English."""
-        shipped = messages.SHIPPED.get(language, messages.ENGLISH)
-        return self.settings.messages.get(language, {}).get(name, shipped[name]).format(**values)
+        """One of the fixed messages: in this language, else in the shop's, else in English."""
+        texts = (self.packs[code].messages for code in self._with_packs(language))
+        return next(each[name] for each in texts if name in each).format(**values)
+
+    def locale(self, language: str) -> str | None:
+        """How amounts and times are written in those messages."""
+        first, *rest = self._with_packs(language)
+        same = (first, *(code for code in rest if code == base(first)))
+        return next(filter(None, (self.packs[code].locale for code in same)), None)
+
+    def _with_packs(self, language: str) -> list[str]:
+        ours = self.settings.language
+        return [c for c in (language, base(language), ours, base(ours), "en") if c in self.packs]
 
     def redact(self, text: str) -> str:
         """An error's text, fit to be stored or logged: services echo the keys they are sent."""
@@ -125,13 +163,28 @@ def load_config(folder: Path) -> Config:
             types[name] = type_files[name].parse(TicketType)
         except InputError as error:
             mistakes.append(str(error))
-    config = Config(folder, settings, types, type_files)
+    packs = _own_packs(folder / "languages", mistakes)
+    config = Config(folder, settings, types, type_files, packs)
     if not mistakes:
         mistakes += _type_mistakes(config)
         mistakes += _settings_mistakes(config, main) if main else []
     if mistakes:
         raise InputError("\n".join(mistakes))
     return config
+
+
+def _own_packs(folder: Path, mistakes: list[str]) -> Packs:
+    packs = {}
+    for name, path in _yaml_files(folder).items():
+        try:
+            if not language_name(name):
+                raise InputError(f"{path}: name it after a language's code, such as sv.yaml")
+            file, code = Document(path), name if base(name) != name.lower() else base(name)
+            packs[code] = file.parse(Pack)
+            mistakes += languages.message_mistakes(file, ("messages",), packs[code].messages)
+        except InputError as error:
+            mistakes.append(str(error))
+    return packs
 
 
 def _yaml_files(folder: Path) -> dict[str, Path]:
@@ -158,10 +211,10 @@ def _settings_mistakes(config: Config, main: Document) -> Iterator[str]:
     if config.default_type not in config.types:
         cause = f"unknown type. {suggest(config.default_type, config.types)}"
         yield main.mistake(("default_type",), cause)
-    if settings.language not in (languages := {*messages.SHIPPED, *settings.messages}):
-        yield main.mistake(
-            ("language",), f"has no messages. {suggest(settings.language, languages)}"
-        )
+    if not {settings.language, base(settings.language)} & config.packs.keys():
+        cause = f"has no messages. {suggest(settings.language, config.packs)}"
+        yield main.mistake(("language",), cause)
+    yield from _unknown_model(config, main, ("reader", "model"), settings.reader.model)
     if settings.payments and not settings.shop.allows_payments:
         yield main.mistake(("payments",), f"a {settings.shop.kind} shop pays its own refunds")
     yield from _unknown_model(config, main, ("routing", "model"), settings.routing.model)
@@ -171,23 +224,4 @@ def _settings_mistakes(config: Config, main: Document) -> Iterator[str]:
             cause = f"needs input_price and output_price on the model {name}"
             yield main.mistake(("limits", "cost_per_ticket"), cause)
     for language, texts in settings.messages.items():
-        for name, text in texts.items():
-            if cause := _message_mistake(name, text):
-                yield main.mistake(("messages", language, name), cause)
-
-
-def _message_mistake(name: str, text: str) -> str:
-    if name not in messages.ENGLISH:
-        return f"unknown message. {suggest(name, messages.ENGLISH)}"
-    if not text.strip() and name != "signature":
-        return "may not be empty"
-    allowed = messages.slots(messages.ENGLISH[name])
-    try:
-        used = messages.slots(text)
-    except ValueError:
-        return "has a lone brace. Write {{ or }} for a brace."
-    if unknown := used - allowed:
-        return f"cannot fill in {{{min(unknown)}}}. {suggest(min(unknown), allowed)}"
-    if name.startswith("confirm_") and (missing := allowed - used):
-        return f"must show {{{min(missing)}}}, so that the customer knows what a yes means"
-    return ""
+        yield from languages.message_mistakes(main, ("messages", language), texts)

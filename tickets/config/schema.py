@@ -12,13 +12,17 @@ from tickets.config.models import ModelConfig, Temperature
 from tickets.config.refunds import Approver, RefundRules
 from tickets.config.routing import RoutingConfig
 from tickets.config.tools import HttpToolConfig, McpServerConfig
-from tickets.config.urgent_topics import URGENT_TOPICS
 from tickets.domain.money import Amount, Currency
 from tickets.integrations.registry import AnyHelpdesk, AnyShop
 from tickets.integrations.shops.file.config import FileShopConfig
 from tickets.integrations.shops.stripe.config import StripeConfig
+from tickets.language.phrases import Phrase
 
 HelpdeskName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,50}$")]
+
+
+class ReaderConfig(Section):
+    model: str = "default"
 
 
 class Retries(Section):
@@ -39,6 +43,7 @@ class WorkerConfig(Section):
     lease_seconds: Seconds = 60
     concurrency: Count = 32
     burst_seconds: Delay = 1
+    typing_seconds: Delay = 6
 
 
 class Limits(Section):
@@ -81,6 +86,7 @@ class Settings(Section):
     payments: StripeConfig | None = None
     helpdesks: dict[HelpdeskName, AnyHelpdesk] = {}
     default_type: str | None = None
+    reader: ReaderConfig = ReaderConfig()
     routing: RoutingConfig = RoutingConfig()
     tools: dict[str, HttpToolConfig] = {}
     mcp_servers: dict[str, McpServerConfig] = {}
@@ -94,7 +100,7 @@ class Settings(Section):
     alerts: Alerts = Alerts()
     logs: Logs = Logs()
     retention: Retention = Retention()
-    urgent_topics: dict[str, list[Annotated[str, Field(min_length=1)]]] = URGENT_TOPICS
+    urgent_topics: dict[str, list[Phrase]] | None = None
     messages: dict[str, dict[str, str]] = {}
 
     @property

@@ -163,6 +163,11 @@ class Ticket(SQLModel, table=True):
         return Customer.model_construct(email=self.email, name=self.name, verified=self.verified)
 
     @property
+    def sender(self) -> str:
+        """The words that the customer may sign with."""
+        return f"{self.name or ''} {(self.email or '').partition('@')[0]}"
+
+    @property
     def sees_orders(self) -> bool:
         return bool(self.email) and (self.verified or self.addressed)
 

@@ -6,6 +6,7 @@ that is added needs a default, because older steps lack it.
 
 from collections.abc import Iterable
 from decimal import Decimal
+from operator import add
 from typing import Any, Literal, NamedTuple, Protocol, Self
 
 from pydantic import BaseModel, Field
@@ -13,6 +14,7 @@ from pydantic import BaseModel, Field
 from tickets.domain.refunds import Proposal
 
 Kind = Literal[
+    "reading",
     "route",
     "summary",
     "start",
@@ -33,6 +35,7 @@ Kind = Literal[
     "message",
     "aside",
     "note",
+    "translation",
     "operator",
     "delivery",
     "undelivered",
@@ -51,6 +54,9 @@ class Usage(NamedTuple):
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
+
+    def plus(self, other: "Usage") -> "Usage":
+        return Usage(*map(add, self, other))
 
 
 class Stored(Protocol):
@@ -94,6 +100,28 @@ class Entry(BaseModel):
 class ModelCall(Entry):
     request: dict[str, Any] = {}
     """The model's address and settings, and a digest of the body. Empty if none was asked."""
+
+
+class Reading(ModelCall):
+    """What a model said of new messages or of a reply, and named `message` or `reply`."""
+
+    kind: Kind = "reading"
+    found: dict[str, Any] = {}
+    """Its answer. Empty if no model has read the text."""
+    model_failed: str | None = None
+    messages: list[int] = []
+    key: str | None = None
+    """Names a reply within its run."""
+
+
+class Translation(ModelCall):
+    """Named for the language that an operator had a text translated into."""
+
+    kind: Kind = "translation"
+    by: str
+    text: str
+    message: int | None = None
+    """None for the operator's own reply."""
 
 
 class Route(ModelCall):

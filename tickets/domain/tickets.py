@@ -51,6 +51,7 @@ class Reason(StrEnum):
     UNDELIVERED = "undelivered"
     OTHER_WRITER = "other_writer"
     NO_TEXT = "no_text"
+    UNCLEAR_ANSWER = "unclear_answer"
     RESTORED = "restored"
     OPERATOR = "operator"
     ERROR = "error"

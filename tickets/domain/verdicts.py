@@ -36,6 +36,8 @@ class Facts:
     always_ask: bool = False
     paused: bool = False
     following_up: bool = False
+    unread: bool = False
+    """No reader could tell whether the customer set a condition."""
     woken: bool = False
     """The run is a follow-up that has come due."""
 

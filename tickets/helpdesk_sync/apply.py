@@ -15,7 +15,7 @@ from tickets.domain.tickets import Arrival, Customer, Reason, Status, Writing, u
 from tickets.helpdesk_sync import outbound, staff_actions
 from tickets.helpdesk_sync.diff import Diff, compute_diff
 from tickets.integrations.helpdesks.base import Entry, Thread, Traits
-from tickets.language.customer import is_bare_thanks
+from tickets.language.short_answers import is_thanks
 from tickets.operators import after_restore
 from tickets.state import deadlines, escalation, journal, outbox
 from tickets.state.desk import Desk
@@ -102,7 +102,8 @@ class Applier:
         written = [entry for entry in diff.live if entry.author == "customer"]
         if not has_history:
             return next(iter(written or (e for e in diff.live if e.author == "automatic")), None)
-        return next((e for e in written if e.attachments or not is_bare_thanks(e.body)), None)
+        packs = self.desk.config.packs
+        return next((e for e in written if e.attachments or not is_thanks(e.body, packs)), None)
 
     def _create(self, diff: Diff, first: Entry) -> Ticket:
         thread, name = diff.thread, self.conversation.helpdesk

@@ -8,9 +8,12 @@ from tickets.domain.clock import after
 from tickets.domain.errors import InputError
 from tickets.domain.steps import Entry
 from tickets.domain.tickets import Arrival, Status, Writing
-from tickets.language import customer as words
-from tickets.language.urgent_topics import find_topic
-from tickets.state import approvals, journal, lifecycle, messaging
+from tickets.language import short_answers
+from tickets.language.detection import detect, may_change_language
+from tickets.language.person_requests import find_request
+from tickets.language.phrases import find_topic
+from tickets.language.short_answers import Question
+from tickets.state import confirmations, journal, lifecycle, messaging, typing_pause
 from tickets.state.desk import Desk
 
 
@@ -45,25 +48,26 @@ def open_ticket(
 
 
 def start(session: Session, desk: Desk, ticket: Ticket, new: Arrival) -> None:
-    text = f"{new.subject or ''}\n{new.body}".strip()
-    ticket.last_message_id = _store(session, desk, ticket, new, text).id
-    status = Status.QUEUED
+    config, text = desk.config, f"{new.subject or ''}\n{new.body}".strip()
+    message = _store(session, desk, ticket, new, text)
+    ticket.last_message_id = message.id
+    # A form or a helpdesk may have put its own words in the subject.
+    if language := detect(new.body, ticket.language) or detect(text, ticket.language):
+        ticket.language = config.language_for(language)
+    status, pause = Status.QUEUED, 0.0
     if new.ignored_for:
         status, ticket.urgent, ticket.unread = Status.IGNORED, False, False
-    elif words.is_bare_thanks(text) and not new.attachments:
+    elif short_answers.is_thanks(text, config.packs, ticket.sender) and not new.attachments:
         status = Status.RESOLVED
-    lifecycle.move(session, desk, ticket, status)
+    else:
+        pause = typing_pause.seconds(config, ticket, message, first=True, more=False)
+    lifecycle.move(session, desk, ticket, status, pause)
 
 
 def _store(session: Session, desk: Desk, ticket: Ticket, writing: Writing, text: str) -> Message:
-    message = messaging.keep(session, ticket, "customer", writing)
-    if words.is_chinese(text):
-        ticket.language = "zh"
-    elif len(text.split()) > 3:  # "OK" or an order number is no change of language.
-        ticket.language = "en" if desk.settings.language == "zh" else desk.settings.language
-    if find_topic(text, desk.settings.urgent_topics):
+    if find_topic(text, desk.config.urgent_topics):
         ticket.urgent = True
-    return message
+    return messaging.keep(session, ticket, "customer", writing)
 
 
 def receive(
@@ -73,46 +77,39 @@ def receive(
 
     One that `crossed` our latest was written before that arrived, so it consents to nothing.
     """
-    message = _store(session, desk, ticket, writing, writing.body)
+    config, packs, text = desk.config, desk.config.packs, writing.body
+    message = _store(session, desk, ticket, writing, text)
     question = None if crossed else _open_question(desk, ticket)
-    said = words.consent(message.body, about=_named_by(question)) if question else None
+    asked = confirmations.as_asked(config, ticket, question) if question else Question()
+    said = short_answers.consent(text, packs, asked, ticket.sender)
     # "OK, thanks" may be the answer to what the agent asked.
-    answers = ticket.status == Status.WAITING and not question and words.consent(message.body)
-    if said is None and not (answers or writing.attachments) and words.is_bare_thanks(message.body):
+    answers = said is not None if question else said and ticket.status == Status.WAITING
+    if not (answers or writing.attachments) and short_answers.is_thanks(text, packs, ticket.sender):
         journal.record(session, ticket, Entry(kind="message", name="thanks"))
         return
+    if may_change_language(text) and (language := detect(text, ticket.language)):
+        ticket.language = config.language_for(language)
+    # After another message that is still unread, "yes" is not all that they have said.
+    plain = bool(question) and said is not None and not ticket.stale
     ticket.last_message_id = message.id
-    if question and said is not None:
-        status = "approved" if said else "rejected"
-        approvals.decide(session, ticket, question, status, "customer", None)
-        ticket.run_message_id = ticket.screened_message_id = message.id
-    else:
-        approvals.void(session, ticket, "customer")
+    if plain or not question or ticket.escalation_reason:  # A worker reads any other answer.
+        confirmations.answer(session, ticket, said if plain else None)
     if ticket.escalation_reason:
         lifecycle.move(session, desk, ticket, Status.ESCALATED)
-    elif ticket.status == Status.RETRYING and not (
-        ticket.urgent or words.wants_person(message.body)
-    ):
+    elif ticket.status == Status.RETRYING and not (ticket.urgent or find_request(text, packs)):
         return  # Trying early would use up a retry on a service that is still down.
     elif ticket.status != Status.RUNNING:
-        # A short wait gathers a burst of messages into one run.
-        lifecycle.move(session, desk, ticket, Status.QUEUED, desk.settings.worker.burst_seconds)
+        more = ticket.status == Status.QUEUED
+        pause = typing_pause.seconds(config, ticket, message, first=False, more=more)
+        pause = min(pause, desk.settings.worker.burst_seconds) if plain else pause
+        lifecycle.move(session, desk, ticket, Status.QUEUED, pause)
 
 
 def _open_question(desk: Desk, ticket: Ticket) -> Approval | None:
-    since = after(-desk.settings.approvals.expire_hours * 3600)
-    for approval in ticket.approvals:
-        if (approval.approver, approval.status) == ("customer", "pending"):
-            # After a later message of ours, such as a receipt, "OK" may be about that.
-            ours = (m for m in ticket.messages if m.author != "customer")
-            later = [
-                message.delivery for message in ours if message.created_at >= approval.created_at
-            ]
-            latest = later in ([None], ["sent"])
-            return approval if latest and approval.created_at > since else None
-    return None
-
-
-def _named_by(question: Approval) -> list[str]:
-    names = ("order_id", "amount", "currency")
-    return [str(question.arguments[name]) for name in names if name in question.arguments]
+    if not (asked := confirmations.pending(ticket)):
+        return None
+    # After a later message of ours, such as a receipt, "OK" may be about that.
+    ours = (message for message in ticket.messages if message.author != "customer")
+    later = [message.delivery for message in ours if message.created_at >= asked.created_at]
+    lapsed = asked.created_at <= after(-desk.settings.approvals.expire_hours * 3600)
+    return asked if later in ([None], ["sent"]) and not lapsed else None

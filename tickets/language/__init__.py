@@ -1,1 +1,1 @@
-"""Pure functions that read what customers and models write, in English and Chinese."""
+"""Pure functions that read what customers and models write. All patterns over words are here."""

@@ -1,8 +1,11 @@
 """What a reply says was done, apart from money: a change, an exchange, a parcel sent again."""
 
 import re
+from collections.abc import Iterator
 
+from tickets.language.amounts import mask_sums
 from tickets.language.folding import fold, pattern
+from tickets.language.readings import Claim
 
 _THING = (
     r"(?:address|e-?mail|phone|password|account|subscription|order|items?|size|colou?r|quantity"
@@ -55,27 +58,45 @@ _OF_A_REFUND = pattern(
 _DIVERTED = pattern(r"\b(?:changed|updated|switched|redirected)\b")
 
 
-def find_action_claim(reply: str, *, promised: bool = False) -> str | None:
-    """The first sentence that claims one or, with `promised`, says that one will be done."""
+# What a claim or a tool may be about. A tool that is about something else cannot back the claim.
+_SUBJECTS = pattern(
+    r"(?P<address>address|street|\bmove|redirect|地址)|(?P<return>return|\brma\b|label|退货)"
+    r"|(?P<credit>credit(?! card)|voucher|coupon|gift ?card|discount|优惠券|余额)"
+    r"|(?P<exchange>exchang|replac|swap|re-?ship|resen[dt]|size|colou?r|换|补发)"
+    r"|(?P<cancel>cancel|取消)|(?P<subscription>subscri|newsletter|订阅)"
+    r"|(?P<account>password|account|e-?mail\b|phone|密码|账户)"
+)
+
+
+def subjects(text: str) -> frozenset[str]:
+    return frozenset(str(hit.lastgroup) for hit in _SUBJECTS.finditer(fold(text).replace("_", " ")))
+
+
+def find_action_claims(reply: str) -> Iterator[Claim]:
+    """Each thing that it says was done, and each that it says will be."""
     for sentence in re.split(r"(?<=[!?。！？\n])|(?<=\. )", reply):
-        clauses = re.split(r"[;—]|, (?:but|and|so) |,但", fold(sentence[:1000]))
-        if any(map(_claims_one, clauses)) or (promised and _promises_one(fold(sentence[:1000]))):
-            return sentence.strip()
-    return None
+        folded = fold(sentence[:1000])
+        clauses = re.split(r"[;—]|, (?:but|and|so) |,但", folded)
+        done = [(words, True) for words in map(_claims_one, clauses) if words]
+        for words, sent in done or [(_promises_one(folded), False)]:
+            if words:
+                about = subjects(words)
+                sums = mask_sums(sentence)[1] if "credit" in about else ()
+                yield Claim("change", sent, tuple(sums), sentence.strip(), about=about)
 
 
-def _promises_one(sentence: str) -> bool:
+def _promises_one(sentence: str) -> str:
     sentence = _OF_A_REFUND.sub("", sentence)
     hit = _PROMISE.search(sentence)
-    return bool(hit and not (_UNSURE.search(sentence) or _INSTEAD.search(hit[0])))
+    return hit[0] if hit and not (_UNSURE.search(sentence) or _INSTEAD.search(hit[0])) else ""
 
 
-def _claims_one(clause: str) -> bool:
+def _claims_one(clause: str) -> str:
     if not _DIVERTED.search(clause):
         clause = _OF_A_REFUND.sub("", clause)
     for text in (clause, _ASIDE.sub("", clause)):
         hit = _CLAIM.search(text)
         # A later "no" describes the goods: "changed to the one with no lid".
         if hit and not (_UNSURE.search(text) or _DENIED.search(text, 0, hit.end())):
-            return True
-    return False
+            return text[hit.start() :]
+    return ""

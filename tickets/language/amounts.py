@@ -79,6 +79,7 @@ _NO_UNIT_AFTER = re.compile(
     r"(?! [0-9]{1,3} ?(?:[a-z%]))"
 )
 _GLUED_BEFORE = re.compile(r"(?:[a-z_#/@]|[a-z0-9]-|[0-9]:|# )$")
+_PART_OF_ID = re.compile(r"(?:[a-z_#]|[a-z0-9]-)$")
 _ORDER_BEFORE = re.compile(r"(?:#|\b(?:orders?|no|number|id)|订单|号)[.:]? ?$")
 _LABEL_BEFORE = re.compile(
     r"(?:\b(?:order|no|number|id|ref|version|size|model|ending(?: in)?|at|on|by|until|since"
@@ -111,6 +112,17 @@ def find_sums(text: str) -> set[Decimal]:
 def list_sums(text: str) -> list[Decimal]:
     """Return the same in the order of the text."""
     return list(dict.fromkeys(found.amount for _, _, found in _locate(_plain(text))))
+
+
+def numbers_in(text: str) -> set[Decimal]:
+    """Every number that stands by itself, whether or not it is money."""
+    text = _plain(text).lower()
+    return find_sums(text) | {
+        value
+        for number in _NUMBER.finditer(text)
+        if not _PART_OF_ID.search(text, max(0, number.start() - 2), number.start())
+        if (value := _value(number)) is not None
+    }
 
 
 def mask_sums(text: str) -> tuple[str, list[Sum]]:

@@ -13,6 +13,7 @@ from typing import get_args
 from tickets.language.amounts import SUM_MARK, Sum, mask_sums
 from tickets.language.en.claims import ENGLISH
 from tickets.language.grammar import Kind, Stage, Statement
+from tickets.language.readings import Claim
 from tickets.language.zh.claims import CHINESE
 
 _GRAMMARS = (ENGLISH, CHINESE)
@@ -34,17 +35,6 @@ _CLAUSE_END = re.compile(
     r"| (?=and (?:i|we|you|it|they)\b|and (?:your|the|a|an|no|¤) ?(?:[^ ]+ ){0,6}?"
     r"(?:has|was|will|is|should)\b)"
 )
-
-
-@dataclass(frozen=True)
-class Claim:
-    """A sentence's assertion that a refund, return or cancellation was made or is coming."""
-
-    kind: Kind
-    # The money has moved or the order is cancelled, as against submitted, approved or promised.
-    sent: bool
-    amounts: tuple[Sum, ...]
-    sentence: str
 
 
 @dataclass

@@ -15,6 +15,7 @@ from babel.languages import get_official_languages
 from babel.numbers import get_currency_name, get_territory_currencies
 
 from tickets.domain.normal_form import normalised
+from tickets.language.packs import shipped
 
 _IN_USE_SINCE = date(2020, 1, 1)
 # What people write and the CLDR does not have, and what each stands for.
@@ -32,6 +33,8 @@ _INFORMAL = {
     "rmb": "cny",
     "rs": "rupees",
 }
+# These are also known by the first word of their name in each shipped language, such as dólares.
+_NAMED_ABROAD = {"USD": "dollars", "EUR": "eur", "JPY": "jpy"}
 # These codes and names are everyday words too.
 _WORD_CODES = "all amd bam bob cop cup dop gel kgs mad mop pen php ron rub sos top try"
 _WORD_NAMES = "gold mark marks pound pounds real rand sol soles won"
@@ -55,6 +58,15 @@ def mark_before(text: str) -> Mark | None:
 def mark_after(text: str) -> Mark | None:
     """The longest mark that begins `text`."""
     return _longest(text, (slice(0, end + 1) for end in range(len(text))))
+
+
+def codes_in(text: str) -> set[str]:
+    """The currencies that stand in it by their code."""
+    return {
+        word
+        for word in re.findall(r"\b[A-Z]{3}\b", text)
+        if word in _tables()[0].get(word.lower(), ())
+    }
 
 
 @cache
@@ -103,6 +115,10 @@ def _tables() -> tuple[dict[str, frozenset[str]], dict[str, frozenset[str]]]:
                 doubtful[mark] |= {code}
             else:
                 sure[mark.lower()] |= {code}
+    for language in shipped().keys() - {"en", "zh"}:
+        for code, meant in _NAMED_ABROAD.items():
+            for count in (1, 2):
+                sure[get_currency_name(code, count, language).split()[0].lower()] |= sure[meant]
     for mark, meant in _INFORMAL.items():
         sure[mark] |= sure[meant]
     sure["£"] |= doubtful["pounds"]

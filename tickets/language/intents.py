@@ -159,6 +159,11 @@ def asks_for_money(text: str) -> bool:
 
 def waits_for_delivery(text: str) -> bool:
     """Whether money back is wanted only if the goods have not come by some later time."""
-    return find_intent(text) == Intent.REFUND_LATER and bool(
-        _COMES.search(text) and names_time(text)
+    return bool(_REFUND.search(text) or _CANCEL.search(text)) and sets_deadline(text)
+
+
+def sets_deadline(text: str) -> bool:
+    """Whether something depends on the goods having come by some time."""
+    return bool(
+        _CONDITION.search(text.replace("’", "'")) and _COMES.search(text) and names_time(text)
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tickets.language.customer import is_chinese
+from tickets.language.detection import detect
 from tickets.language.folding import HAN, fold, pattern
 
 _OFFER = pattern(
@@ -24,7 +24,7 @@ def unfounded_offer(reply: str, sources: Sequence[str]) -> str | None:
         subject = _SLIGHT.sub(" ", hit[1] or hit[2])
         words = [(each[1] or each[0])[:_STEM] for each in _WORD.finditer(subject)]
         # An answer may be a translation, which shares no word with its source.
-        comparable = any(is_chinese(source) == bool(hit[2]) for source in sources)
+        comparable = any((detect(source) == "zh") == bool(hit[2]) for source in sources)
         if words and comparable and not any(word.removesuffix("s") in read for word in words):
             return hit[0]
     return None

@@ -285,3 +285,28 @@ def gives_status(text: str, order: str) -> bool:
     return any(
         named.search(s) and _STATUS.search(s) and not _NOT_SEEN.search(s) for s in _sentences(text)
     )
+
+
+_TO_A_COLLEAGUE = pattern(
+    r"\bthe customer (?:wants|has|is|asks|needs|would|requested)\b|\bplease escalate\b"
+)
+_TRACKING = re.compile(
+    r"(?:tracking(?: (?:number|code|id))?|运单号|跟踪号|追踪号|快递单号|物流单号)"
+    r"(?: is|是|为)?[\s:：*#]{0,5}((?=[A-Z]{0,8}\d)[A-Z0-9]{8,40})",
+    re.IGNORECASE,
+)
+
+
+def speaks_to_colleague(text: str) -> bool:
+    return _TO_A_COLLEAGUE.search(fold(text)) is not None
+
+
+def tracking_numbers(text: str) -> list[str]:
+    return _TRACKING.findall(text)
+
+
+def names_tool(text: str, name: str) -> bool:
+    """A name such as `escalate` is an ordinary word too."""
+    text = text.lower()
+    marked = f'"{name}"' in text or re.search(rf"\bcall(?:ing)? {re.escape(name)}\b", text)
+    return name in text and bool("_" in name or marked)

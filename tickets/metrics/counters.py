@@ -16,7 +16,7 @@ from prometheus_client import (
 from tickets.config.load import Config
 from tickets.db.tables import Ticket
 from tickets.domain.refunds import RefundStatus
-from tickets.domain.steps import Entry, ModelTurn, RefundChange, Route, Summary, ToolCall, Usage
+from tickets.domain.steps import Entry, ModelCall, ModelTurn, RefundChange, ToolCall, Usage
 from tickets.domain.tickets import ACTIVE, Reason, Status
 from tickets.metrics import labels
 from tickets.state import journal
@@ -103,7 +103,7 @@ class Counters:
             case ModelTurn():
                 self._turns(type_name, "sent_back" if step.fault else "ok").inc()
                 self._count_model_call(step.usage, type_name, step.name)
-            case Route() | Summary() if any(step.usage):
+            case ModelCall() if any(step.usage):
                 self._count_model_call(step.usage, type_name, step.request["name"])
             case ToolCall():
                 self._calls(step.name, step.outcome).inc()

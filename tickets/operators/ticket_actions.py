@@ -10,7 +10,7 @@ from tickets.config.document import suggest
 from tickets.db.tables import Approval, Correction, Ticket
 from tickets.domain.errors import Conflict, InputError, NotFound
 from tickets.domain.money import lowered
-from tickets.domain.steps import Note, Route
+from tickets.domain.steps import Note, Route, Translation
 from tickets.domain.tickets import ACTIVE, PLAYGROUND, Status
 from tickets.operators import takeover
 from tickets.state import (
@@ -51,12 +51,19 @@ def unclaim(desk: Desk, ticket_id: str, *, by: str, seen: int | None = None) -> 
 
 
 def reply(
-    desk: Desk, ticket_id: str, body: str, *, by: str, seen: int | None = None, close: bool = False
+    desk: Desk,
+    ticket_id: str,
+    body: str,
+    *,
+    by: str,
+    seen: int | None = None,
+    close: bool = False,
+    original: str | None = None,
 ) -> None:
     """Answer the customer. Unless it closes the ticket, their next message comes to an operator.
 
     An approval stays as it is: one that is pending is still to be decided, and one that this
-    operator has given is still carried out.
+    operator has given is still carried out. `original` is what `body` is a translation of.
     """
     with desk.db.write() as session:
         ticket = takeover.lock_for(session, ticket_id, by, seen)
@@ -70,7 +77,7 @@ def reply(
                 max(ticket.screened_message_id, ticket.last_message_id),
             )
             takeover.step_in(session, desk, ticket, by, Status.WAITING)
-        messaging.send(session, ticket, "operator", body)
+        messaging.send(session, ticket, "operator", body, original)
         if close:
             escalation.end_hold(ticket)
             lifecycle.move(session, desk, ticket, Status.RESOLVED)
@@ -84,6 +91,13 @@ def add_note(desk: Desk, ticket_id: str, body: str, *, by: str) -> None:
         ticket.operator_acted = True
         journal.record(session, ticket, Note(name=by, body=body))
         audit.record(session, by, "note", ticket.id)
+
+
+def keep_translation(desk: Desk, ticket_id: str, step: Translation) -> None:
+    with desk.db.write() as session:
+        ticket = lifecycle.locked(session, ticket_id)
+        ticket.refuse_if_erased()
+        journal.record(session, ticket, step)
 
 
 def resolve(desk: Desk, ticket_id: str, *, by: str, seen: int | None = None) -> None:

@@ -15,6 +15,7 @@ from tickets.state.desk import Desk
 
 
 class MessageView(BaseModel, from_attributes=True):
+    id: int
     author: Literal["customer", "agent", "operator"]
     body: str
     original: str | None
@@ -137,6 +138,7 @@ class TicketView(BaseModel):
     type: str | None
     subject: str | None
     customer: Customer
+    language: str
     urgent: bool
     simulated: bool
     source: str

@@ -11,6 +11,8 @@ from tickets.state import journal, ledger, lifecycle, messaging, open_requests, 
 from tickets.state.desk import Desk
 from tickets.state.run_outcomes import Answer
 
+_UNREAD = "No model has read this reply, and words can check only English and Chinese."
+
 
 def hold(session: Session, desk: Desk, ticket: Ticket, answer: Answer) -> None:
     draft = Approval(
@@ -19,7 +21,7 @@ def hold(session: Session, desk: Desk, ticket: Ticket, answer: Answer) -> None:
         approver="operator",
         tool="reply",
         arguments={"body": answer.text, "waits": answer.waits},
-        reasons=[f"The type {ticket.type} is in draft mode."],
+        reasons=[_UNREAD if answer.unread else f"The type {ticket.type} is in draft mode."],
         draft_of=ticket.type,
     )
     # A customer who writes again while a draft waits does not go to the back of the queue.

@@ -18,7 +18,7 @@ from tickets.state.desk import Desk
 _ALWAYS = {Status.QUEUED, Status.WAITING, Status.NEEDS_APPROVAL, Status.ESCALATED, Status.RESOLVED}
 MOVES: dict[str, set[Status]] = {
     Status.QUEUED: {*_ALWAYS, Status.RUNNING, Status.IGNORED},
-    Status.RUNNING: {*_ALWAYS, Status.RUNNING, Status.RETRYING},
+    Status.RUNNING: {*_ALWAYS, Status.RUNNING, Status.RETRYING, Status.IGNORED},
     Status.RETRYING: {*_ALWAYS, Status.RUNNING},
     Status.WAITING: _ALWAYS,
     Status.NEEDS_APPROVAL: _ALWAYS,

@@ -9,6 +9,7 @@ from tickets.db.tables import Message, Ticket
 from tickets.domain.clock import now
 from tickets.domain.steps import Note
 from tickets.domain.tickets import CUSTOMER, Writing
+from tickets.language import formats
 from tickets.state import journal, outbox, receipts
 
 
@@ -22,8 +23,12 @@ def keep(session: Session, ticket: Ticket, author: str, writing: Writing) -> Mes
     return message
 
 
-def send(session: Session, ticket: Ticket, author: str, body: str) -> None:
-    outbox.reply(session, ticket, _add(session, ticket, author, Writing(body=body)))
+def send(
+    session: Session, ticket: Ticket, author: str, body: str, original: str | None = None
+) -> None:
+    outbox.reply(
+        session, ticket, _add(session, ticket, author, Writing(body=body, original=original))
+    )
 
 
 def unsent(session: Session, ticket: Ticket, text: str, *, in_doubt: bool = False) -> str:
@@ -61,12 +66,14 @@ def handover_text(config: Config, ticket: Ticket, name: str) -> str:
     opens = config.calendar.after(moment, hours=0)
     if opens == moment:
         return text
-    return f"{text}\n{config.message(ticket.language, 'closed', opens=local_time(config, opens))}"
+    when = local_time(config, opens, ticket.language)
+    return f"{text}\n{config.message(ticket.language, 'closed', opens=when)}"
 
 
-def local_time(config: Config, moment: datetime) -> str:
-    zone = config.settings.timezone
-    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M} ({zone})"
+def local_time(config: Config, moment: datetime, language: str | None = None) -> str:
+    """For a customer who reads this `language`, or else for an operator or a model."""
+    locale = config.locale(language) if language else None
+    return formats.moment(moment.astimezone(config.settings.timezone), locale)
 
 
 def _add(session: Session, ticket: Ticket, author: str, writing: Writing) -> Message:

@@ -7,9 +7,9 @@ from sqlmodel import Session
 
 from tickets.config.load import Config
 from tickets.db.tables import Approval, Refund, Ticket
-from tickets.domain.money import spell
 from tickets.domain.refunds import RefundStatus
 from tickets.domain.verdicts import Judgement
+from tickets.language import formats
 from tickets.state import journal
 
 _NOT_NEWS = (RefundStatus.SENDING, RefundStatus.DUE)
@@ -54,7 +54,7 @@ def _rejection(config: Config, language: str, approval: Approval, beside: str) -
 def _receipt(config: Config, language: str, refund: Refund) -> Iterator[str]:
     values = {
         "order": refund.order_id,
-        "amount": spell(refund.amount, refund.currency),
+        "amount": formats.money(refund.amount, refund.currency, config.locale(language)),
         "days": config.settings.refunds.arrival_days,
     }
     if refund.cancel and refund.status in (RefundStatus.PAID, RefundStatus.PENDING):

@@ -14,6 +14,16 @@ class Stop(Exception):
 class Answer(Stop):
     text: str
     waits: bool
+    unread: bool = False
+    """No reader could check it, so it waits as a draft."""
+
+
+@dataclass(eq=False)
+class NoAnswer(Stop):
+    """The messages up to this one need none: they only thank, or are `ignored_for` a reason."""
+
+    upto: int
+    ignored_for: str | None = None
 
 
 @dataclass(eq=False)

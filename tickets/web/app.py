@@ -12,7 +12,7 @@ from tickets.integrations.http.client import new_client
 from tickets.state.desk import Desk
 from tickets.web import problems
 from tickets.web.api import health, operator, refunds, tickets, webhooks
-from tickets.web.console import actions, admin, inbox, pages, reports, sign_in
+from tickets.web.console import actions, admin, inbox, pages, reports, sign_in, translation
 from tickets.web.headers import strict_headers
 from tickets.web.limits import limit_size
 
@@ -23,7 +23,14 @@ API = (
     webhooks.router,
     health.router,
 )
-CONSOLE = (sign_in.router, inbox.router, actions.router, reports.router, admin.router)
+CONSOLE = (
+    sign_in.router,
+    inbox.router,
+    actions.router,
+    translation.router,
+    reports.router,
+    admin.router,
+)
 
 
 def create_app(desk: Desk, api_key: str | None) -> FastAPI:
@@ -42,7 +49,7 @@ def create_app(desk: Desk, api_key: str | None) -> FastAPI:
         redoc_url=None,
         lifespan=lifespan,
     )
-    app.state.desk, app.state.api_key = desk, api_key
+    app.state.desk, app.state.api_key, app.state.http = desk, api_key, client
     app.state.shop = desk.config.connect_shop(client)
     app.state.helpdesks = desk.config.connect_helpdesks(client)
     app.add_middleware(limit_size)

@@ -47,7 +47,7 @@ def test_a_short_message_scans_no_earlier_one_and_nothing_under_the_lock(rig, sc
     assert [length for length, writing in scans if writing] == []
     scans.clear()
     rig.say(ticket, "And #W123, at $7?", "Noted.")
-    assert 0 < sum(length for length, _ in scans) < 200
+    assert 0 < sum(length for length, _ in scans) < len(LOG) / 10
     assert briefing(rig)["named_orders"] == ["A1002", "A1001", "#W123"]
     assert briefing(rig)["named_sums"] == ["7", "12.50"]
 

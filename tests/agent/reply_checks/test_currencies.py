@@ -31,7 +31,7 @@ def is_sent(reply, *refunded):
     ]
     claims = find_claims(reply)
     assert claims
-    return money.unbacked(claims, reply, money.facts([], orders), []) is None
+    return not any(money.unbacked(claims, reply, money.facts([], orders), []))
 
 
 @pytest.mark.parametrize(

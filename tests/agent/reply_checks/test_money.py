@@ -71,8 +71,10 @@ def test_an_earlier_runs_refund_may_be_repeated(rig):
     ],
 )
 def test_code_has_the_last_word_in_a_language_it_cannot_read(rig, proposal):
-    [reply] = replies(rig.run(proposal, "Votre remboursement est parti."))
-    assert reply.split("\n\n")[1] == "No refund has been made for this request."
+    ticket = rig.run(proposal, "Votre remboursement est parti.", body="Remboursez ma commande.")
+    [reply] = replies(ticket)
+    assert reply.split("\n\n")[0] == "Aucun remboursement n’a été effectué pour cette demande."
+    assert ticket.approvals[-1].arguments["body"] == "Votre remboursement est parti."
 
 
 def test_a_paid_refund_is_told_even_if_the_run_then_fails(rig):

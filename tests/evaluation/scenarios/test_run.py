@@ -65,6 +65,19 @@ def test_a_model_plays_the_customer_through_faults_and_no_write_is_made(rig, des
     assert sum(step["kind"] == "failure" for step in trial["steps"]) == 3
 
 
+@pytest.mark.parametrize(("language", "status"), [("de", 0), ("nl", 1)])
+def test_a_scenario_expects_any_language_and_its_faults_are_the_agents(
+    rig, deskhand, write, language, status
+):
+    body = "Meine Lampe ist kaputt angekommen, Bestellung A1."
+    write(steps=[body], faults={"model": 2}, expect=PAID | {"language": language})
+    rig.reads(reply={"": {"english": "I am very sorry."}})
+    rig.script(REFUND, "Das tut mir sehr leid.")
+    trial = json.loads(deskhand("eval", "s.yaml", "--json", status=status).out)
+    assert trial["failures"] == ["language: expected nl, got de"][:status]
+    assert sum(step["kind"] == "failure" for step in trial["steps"]) == 2
+
+
 def test_every_kind_of_expectation_can_fail(rig, deskhand, write):
     expect = {"status": "waiting", "reason": "stuck", "type": "other", "called": "list_orders"}
     expect |= {"not_called": "refund_order", "refunds": [], "language": "zh"}
@@ -77,6 +90,7 @@ def test_every_kind_of_expectation_can_fail(rig, deskhand, write):
     ("mistake", "cause"),
     [
         ({"expect": {}}, "expects nothing"),
+        ({"expect": {"language": "German"}}, "is not a language's code"),
         ({"expect": {"not_called": "refund_ordr"}}, "Did you mean refund_order"),
         ({"expect": {"staus": "resolved"}}, "Did you mean status"),
         ({"steps": [{"operator": "approve"}]}, "a message as its first step"),

@@ -20,7 +20,7 @@ NEEDS_APPROVAL = call("refund_order", order_id="A1002", reason="late")
 
 
 def test_a_conversation_is_one_ticket_and_our_replies_never_trigger_us(joined):
-    conversation = joined.start(ASK, body="Wo ist mein Päckchen? 📦")
+    conversation = joined.start(ASK, body="Where is my Päckchen? 📦")
     joined.remote.customer_writes("It is A1001.", conversation)
     joined.settle(call("query_order", order_id="A1001"), "It has shipped, José. 📦")
     joined.poll()
@@ -32,7 +32,7 @@ def test_a_conversation_is_one_ticket_and_our_replies_never_trigger_us(joined):
         ("customer", None),
         ("agent", "sent"),
     ] * 2
-    assert ticket.messages[0].body == "Wo ist mein Päckchen? 📦"
+    assert ticket.messages[0].body == "Where is my Päckchen? 📦"
     assert "TRACKA1001" in joined.rig.told_model()
 
 

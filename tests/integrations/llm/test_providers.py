@@ -66,6 +66,28 @@ def test_a_block_holds_through_a_conversation_and_an_approval(rig, providers, de
 
 
 @pytest.mark.parametrize("provider", BLOCKS)
+def test_the_reader_works_on_every_provider(rig, providers, provider):
+    rig.configure(reader={"model": "default"})
+    use(rig, provider)
+    ticket = rig.run("It has shipped.")
+    assert [step.data["found"]["language"] for step in rig.steps(ticket, "reading")] == ["en", "en"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "said"),
+    [
+        (None, 0, "It missed a plain request for a person in German."),
+        (Turn("All is well."), 1, "reader: Its answer was not JSON. Set reader.model"),
+    ],
+)
+def test_the_check_tries_the_reader(rig, deskhand, answer, status, said):
+    rig.reads(message={"": answer or {}}, reply={"": {"english": "I have refunded you."}})
+    rig.script("Nothing.", "Nothing.")
+    printed = deskhand("check", "--connect", status=status)
+    assert said in " ".join((printed.out + printed.err).split())
+
+
+@pytest.mark.parametrize("provider", BLOCKS)
 def test_a_hand_back_and_routing_work_on_every_provider(rig, providers, provider):
     rig.types["other"] = {"description": "Anything else.", "examples": ["Is it in stock?"]}
     use(rig, provider)

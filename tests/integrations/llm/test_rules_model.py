@@ -40,7 +40,7 @@ def shipped(rig):
         ("Do not refund 7001, I like it", "agent_request", "colleague"),
         ("What is your return policy?", "agent_request", "colleague"),
         ("Your service is terrible", "agent_request", "I am sorry"),
-        ("Wo bleibt mein Paket?", "agent_request", "colleague"),
+        ("Wo bleibt mein Paket?", "agent_request", "an unser Team weitergegeben"),
     ],
 )
 def test_a_first_message(rig, body, status, words):

@@ -30,6 +30,7 @@ NEEDS = {
     r"/v1/tickets$|/messages": "submit",
     r"/(approve|reject|refunds?|settle|received|pause)$": "approve",
     r"/(claim|unclaim|reply|notes?|resolve|type|release|as-customer|forget-profile)$": "act",
+    r"/translate(-reply)?$": "act",
 }
 ROUTES = {
     f"{method} {route.path}"

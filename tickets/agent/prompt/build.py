@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, Self
 
+from pydantic import model_validator
 from sqlmodel import Session
 
 from tickets.agent import small_model
@@ -14,13 +15,14 @@ from tickets.agent.prompt import conditional_refund, mentions
 from tickets.agent.prompt.history import history, profile
 from tickets.agent.prompt.mentions import Mentions
 from tickets.agent.prompt.preload import Call
+from tickets.agent.reading.messages import batch
 from tickets.config.load import Config
 from tickets.config.schema import TicketType
 from tickets.db.tables import Message, Step, Ticket
 from tickets.domain.calls import spell_call
 from tickets.domain.clock import now
 from tickets.domain.refunds import spell_refund
-from tickets.domain.steps import COLUMNS, Entry, Kind, Route
+from tickets.domain.steps import COLUMNS, Entry, Kind, Reading, Route
 from tickets.integrations.llm.notes import (
     FOLLOW_UP_DUE,
     IN_CHINESE,
@@ -29,6 +31,7 @@ from tickets.integrations.llm.notes import (
     WITHDRAWN,
     note,
 )
+from tickets.language.formats import base, language_name
 from tickets.language.order_ids import find_order_ids
 from tickets.services import Services
 from tickets.state import approvals, journal, messaging
@@ -56,6 +59,8 @@ class Briefing(Entry):
     model: str
     instructions: str
     input: list[dict[str, Any]]
+    language: str = "en"
+    """The customer's."""
     closing: list[str] = []
     """What is said of this ticket after its last message, where a model heeds it most."""
     reminder: str = ""
@@ -71,6 +76,8 @@ class Briefing(Entry):
     """The customer wants money back only if something has not happened by a later day."""
     unowned: bool = False
     """Nothing has yet been done to come back to that."""
+    unread: bool = False
+    """No reader could tell whether they set such a condition."""
     woken: bool = False
     owed: bool = False
     """The day of such a condition has come."""
@@ -82,6 +89,15 @@ class Briefing(Entry):
     named_orders: list[str]
     mentions: Mentions = Mentions()
     """Those two without an operator's instruction, which does not last. The next run adds to it."""
+
+    @model_validator(mode="after")
+    def _with_language(self) -> Self:
+        """One that was stored with no language says only whether it is Chinese."""
+        if "language" not in self.model_fields_set and IN_CHINESE in str(
+            (self.input, self.closing)
+        ):
+            self.language = "zh"
+        return self
 
     def payload(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude=COLUMNS)
@@ -109,17 +125,25 @@ class Past:
 
 
 def read_past(
-    config: Config, ticket: Ticket, messages: Sequence[Message], steps: Sequence[Step]
+    config: Config,
+    ticket: Ticket,
+    messages: Sequence[Message],
+    steps: Sequence[Step],
+    new: Reading | None = None,
 ) -> Past:
-    """This scans text, so call it outside a write transaction."""
+    """This scans text, so call it outside a write transaction. `new` is not yet among `steps`."""
+    readings = [each for each in (*Reading.among(steps), new) if each and each.messages]
     last = Briefing.among([step for step in steps if step.kind == "start"][-1:])
-    said = mentions.of(ticket.subject, messages, last[0].mentions if last else Mentions())
+    known = last[0].mentions if last else Mentions()
+    fresh = (each for each in readings if each.found and each.messages[-1] > known.upto)
+    sums = (s for r in fresh for s in batch(config, ticket, messages, r.messages).reading(r).sums)
+    said = mentions.of(ticket.subject, messages, known, sums)
     named = said.adding([ticket.instruction or ""])
     return Past(
         steps=steps,
         mentions=said,
         named=named,
-        condition=conditional_refund.of(config, ticket, messages, steps),
+        condition=conditional_refund.of(config, ticket, messages, steps, readings),
         numbers=find_order_ids(messages[-1].body) or named.orders,
         history=list(history(config, ticket, messages, steps, named.orders)),
     )
@@ -152,6 +176,7 @@ def brief(
         model=kind.model,
         instructions=instructions(config, kind),
         input=[note("\n".join(context)), *profile(session, kind, ticket, steps), *past.history],
+        language=ticket.language,
         closing=list(_now(config, ticket)),
         reminder=reminder,
         urged=urged,
@@ -199,6 +224,8 @@ def _now(config: Config, ticket: Ticket) -> Iterator[str]:
             yield f"{FOLLOW_UP_DUE} Look again, act on what you find, and tell them. {yours}"
     if ticket.language == "zh":
         yield IN_CHINESE
+    elif base(ticket.language) != "en" and (name := language_name(ticket.language)):
+        yield f"Answer in {name}, unless the customer writes in another language."
 
 
 def _customer(ticket: Ticket) -> Iterator[str]:

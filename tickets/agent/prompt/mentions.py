@@ -30,11 +30,14 @@ class Mentions(BaseModel):
         return self.model_copy(update={"orders": list(orders), "sums": sorted(sums)})
 
 
-def of(subject: str | None, messages: Sequence[Message], known: Mentions) -> Mentions:
-    """What the latest briefing knew, and what the messages since then add."""
+def of(
+    subject: str | None, messages: Sequence[Message], known: Mentions, read: Iterable[Decimal]
+) -> Mentions:
+    """What the latest briefing knew, and what the messages since add. A model `read` some sums."""
     title = [subject] if subject and not known.upto else []
     found = known.adding((*title, *(m.body for m in messages if m.id > known.upto)))
-    return found.model_copy(update={"upto": messages[-1].id})
+    sums = sorted({*found.sums, *_ends(list(read))})
+    return found.model_copy(update={"upto": messages[-1].id, "sums": sums})
 
 
 def _ends(found: list[T]) -> list[T]:

@@ -10,8 +10,8 @@ from tickets.domain.orders import order_key
 from tickets.domain.refunds import RefundStatus
 from tickets.domain.steps import SeenOrder
 from tickets.language.amounts import mask_sums
-from tickets.language.claims import Claim
 from tickets.language.order_ids import find_order_ids
+from tickets.language.readings import Claim
 
 _SENT = (RefundStatus.PAID, RefundStatus.PENDING, RefundStatus.SIMULATED)
 _PROMISED = (RefundStatus.TO_PAY, RefundStatus.AWAITING_RETURN, RefundStatus.DUE)
@@ -45,8 +45,8 @@ def facts(refunds: Iterable[Refund], orders: Iterable[SeenOrder]) -> list[Fact]:
 
 def unbacked(
     claims: Sequence[Claim], reply: str, known: Sequence[Fact], topics: Iterable[Collection[str]]
-) -> Claim | None:
-    """The first claim that nothing shows to be true.
+) -> Iterator[Claim]:
+    """The claims that these facts do not show to be true.
 
     A claim is about the orders that its sentence names. Failing that it is about those that the
     reply names, then the first of `topics` that has any, then any order that is known.
@@ -59,8 +59,7 @@ def unbacked(
         backing = [fact for fact in known if fact.order in about and _shows(fact, claim)]
         every_named = named <= {fact.order for fact in backing}
         if not (backing and every_named and _amounts_agree(claim, backing)):
-            return claim
-    return None
+            yield claim
 
 
 def _named(text: str, keys: Collection[str]) -> set[str]:

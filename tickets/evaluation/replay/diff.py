@@ -8,6 +8,7 @@ from tickets.domain.calls import fingerprint, spell_call
 from tickets.domain.steps import ModelTurn, ToolCall
 from tickets.domain.tickets import Reason
 from tickets.integrations.llm import output
+from tickets.language.word_reader import read_reply
 from tickets.state.run_outcomes import Answer, Escalate, Reroute, Stop
 
 # The escalations that follow from a run's own steps. Any other came from outside it.
@@ -43,7 +44,8 @@ def action(turn: ModelTurn) -> list[str]:
             _ENDING_CALLS.get(call["name"]) or fingerprint(call["name"], output.arguments_of(call))
             for call in calls
         )
-    stop = endings.of_words(output.text_of(turn.output))
+    text = output.text_of(turn.output)
+    stop = endings.of_words(text, read_reply(text, "en"))
     return ["escalate" if isinstance(stop, Escalate) else "question" if stop.waits else "answer"]
 
 

@@ -19,10 +19,13 @@ from tickets.evaluation.replay.recording import RecordedRun, Recording
 from tickets.evaluation.replay.run import ModelProxy
 from tickets.evaluation.replay.sandbox import RecordEnds, Sandbox, open_sandbox
 from tickets.integrations.llm import output
+from tickets.integrations.llm.endpoint import SCHEMA
 from tickets.integrations.llm.hosted import ask, hosted_model
 from tickets.integrations.llm.notes import from_customer
 
 Fidelity = Literal["exact", "differs", "unchecked", "missing"]
+
+_SINGLE_CALLS = ("reading", "route", "summary", "translation")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Exported:
 @dataclass(kw_only=True)
 class _Prompting(Run):
     """A resumed run that has every result and no turn, and so shows what each turn is asked."""
+
+    asks_reader = False
 
     recorded: RecordedRun
     wanted: int
@@ -65,12 +70,12 @@ async def export(recording: Recording, config: Config) -> list[Exported]:
         for step in recording.steps:
             if step.id in runs:
                 found += await _of_run(sandbox, runs[step.id], config)
-            elif step.kind in ("route", "summary") and (sent := ModelCall.of(step).request):
+            elif step.kind in _SINGLE_CALLS and (sent := ModelCall.of(step).request):
                 prompt = Prompt(
                     sent["instructions"], [from_customer(sent["text"])], ModelSettings(), []
                 )
                 found.append(await _rebuild(config, step.kind, sent, prompt))
-            elif step.kind in ("route", "summary") and step.input_tokens:
+            elif step.kind in _SINGLE_CALLS and step.input_tokens:
                 found.append(Exported(step.kind, "missing"))
     return found
 
@@ -123,6 +128,7 @@ async def _prompts(sandbox: Sandbox, run: RecordedRun, config: Config, wanted: i
 async def _rebuild(config: Config, name: str, sent: dict[str, Any], prompt: Prompt) -> Exported:
     where = {key: sent.get(key) for key in ("api", "name", "base_url", "reasoning_effort")}
     settings = ModelSettings(temperature=sent["temperature"], max_tokens=sent["max_tokens"])
+    settings.extra_args = {SCHEMA: sent.get(SCHEMA)}
     # It may hold a key, so the journal has only its digest.
     extras = {addressed(m, settings)["extra_body"]: m.extra_body for m in config.models.values()}
     extra = extras.get(sent.get("extra_body"), {})

@@ -28,7 +28,7 @@ from tickets.evaluation.replay.sandbox import RecordEnds, Sandbox, copied
 from tickets.integrations.llm import output
 from tickets.integrations.llm.base import WholeModel
 from tickets.state import approvals
-from tickets.state.run_outcomes import Escalate, Later, Park, Stop
+from tickets.state.run_outcomes import Answer, Escalate, Later, Park, Stop
 
 _NO_ORDER = NOT_FOUND.removesuffix(".")
 _NO_FACTS = "A refund was stored without its facts, so policy was not applied to it again."
@@ -72,6 +72,8 @@ class ModelProxy(WholeModel):
 
 @dataclass(kw_only=True)
 class Playback(Run):
+    asks_reader = False
+
     sandbox: Sandbox
     recorded: RecordedRun
     live_models: dict[str, LiveModel]
@@ -231,8 +233,9 @@ def _compare_endings(run: Playback, stop: Stop | None) -> None:
     now, kind = "goes on", config.types[run.briefing.type]
     if stop:
         earlier = [step for step in run.sandbox.recording.steps if step.id < recorded.start.id]
+        drafted = kind.mode == "draft" or (isinstance(stop, Answer) and stop.unread)
         again = isinstance(stop, Escalate) and restarts(kind, stop, earlier)
-        now = diff.new_ending(stop, drafted=kind.mode == "draft", restarts=again)
+        now = diff.new_ending(stop, drafted=drafted, restarts=again)
     if unplayed is None and now == run.report.ending:
         return
     if isinstance(stop, Escalate):

@@ -18,7 +18,6 @@ from tickets.domain.clock import after
 from tickets.domain.steps import RefundChange, ToolCall
 from tickets.domain.tickets import Status
 from tickets.evaluation.replay.recording import RecordedRun, Recording
-from tickets.integrations.llm.notes import IN_CHINESE
 from tickets.integrations.shops.memory import MemoryShop
 from tickets.services import Services
 from tickets.state.desk import Desk
@@ -65,12 +64,11 @@ class Sandbox:
     def rewind(self, desk: Desk, run: RecordedRun) -> Lease:
         """Put the ticket back as it was when a run began."""
         recording, start = self.recording, run.start
-        chinese = any(IN_CHINESE in item["content"] for item in run.briefing.told)
         ticket = copied(
             recording.ticket,
             status=Status.RUNNING,
             type=run.briefing.type,
-            language="zh" if chinese else "en",
+            language=run.briefing.language,
             run_id=start.run_id,
             run_message_id=recording.ticket.last_message_id,
             lease="replay",

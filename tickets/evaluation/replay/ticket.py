@@ -9,6 +9,7 @@ from sqlmodel import Session
 
 from tickets.agent.model_call import addressed
 from tickets.agent.prompt.build import START, Briefing, brief, read_past
+from tickets.agent.run import by_key
 from tickets.config.document import suggest
 from tickets.config.load import Config
 from tickets.db.tables import Ticket
@@ -32,6 +33,8 @@ _OF_THE_TICKET = (
     "urged",
     "conditional",
     "unowned",
+    "unread",
+    "language",
     "woken",
     "owed",
     "named_sums",
@@ -113,6 +116,7 @@ class _Replayer:
             live_models=dict(self._live_models(run, briefing, report)),
             unchecked=frozenset(served),
             report=report,
+            readings=by_key(run.steps),
         )
         await play(playback, proxy)
 

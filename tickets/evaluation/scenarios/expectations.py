@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from tickets.domain.orders import order_key
 from tickets.evaluation.scenarios.schema import Expectations
-from tickets.language.customer import is_chinese
+from tickets.language.detection import detect
 from tickets.language.folding import fold
+from tickets.language.formats import base
 from tickets.queries.schemas import StepView, TicketView
 
 
@@ -51,7 +52,9 @@ def _words(expected: Expectations, replies: Sequence[str]) -> Iterator[str]:
             yield f"no reply says {' or '.join(map(repr, choices))}"
     yield from (f"a reply says {words!r}" for words in expected.never_says if fold(words) in said)
     # What code adds after the first paragraph is always in the ticket's language.
-    languages = {"zh" if is_chinese(reply.partition("\n\n")[0]) else "en" for reply in replies}
-    if expected.language and languages != {expected.language}:
+    languages = {
+        detect(reply.partition("\n\n")[0]) or detect(reply) or "an unknown one" for reply in replies
+    }
+    if expected.language and languages != {base(expected.language)}:
         got = " and ".join(sorted(languages)) or "no reply"
         yield f"language: expected {expected.language}, got {got}"

@@ -16,6 +16,7 @@ from tickets.evaluation.scenarios.expectations import differences
 from tickets.evaluation.scenarios.sandbox import Sandbox, Sandboxes
 from tickets.evaluation.scenarios.schema import Expectations, Scenario, Step
 from tickets.integrations.llm.base import WholeModel
+from tickets.integrations.llm.endpoint import schema_in
 from tickets.integrations.shops.memory import MemoryShop
 from tickets.queries.schemas import StepView, TicketView
 
@@ -52,9 +53,11 @@ class _Failing(WholeModel):
         self._model, self._failures = model, failures
 
     async def get_response(self, *args: Any, **kwargs: Any) -> ModelResponse:
-        self._failures -= 1
-        if self._failures >= 0:
-            raise TransientError("the scenario has the model down")
+        """The reader's calls, which have a schema, use up none of the agent's failures."""
+        if not schema_in(args[2]):
+            self._failures -= 1
+            if self._failures >= 0:
+                raise TransientError("the scenario has the model down")
         return await self._model.get_response(*args, **kwargs)
 
 
@@ -142,9 +145,7 @@ class _Player:
 
     def check(self, expected: Expectations, when: str) -> None:
         config = self._box.services.desk.config
-        signatures = [
-            config.message(each, "signature") for each in ("en", "zh", config.settings.language)
-        ]
+        signatures = [config.message(each, "signature") for each in config.packs]
         found = differences(expected, self._box.ticket, self._box.steps, signatures)
         self.failures += (when + difference for difference in found)
 

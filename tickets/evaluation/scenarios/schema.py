@@ -6,7 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from tickets.config.document import Document, suggest
 from tickets.config.fields import Count, Section
@@ -19,6 +19,7 @@ from tickets.domain.orders import Item, Moment, Order, OrderStatus, order_key
 from tickets.domain.refunds import RefundStatus
 from tickets.domain.tickets import Body, Customer, Line, Reason, Status
 from tickets.integrations.shops.memory import Fault
+from tickets.language.formats import language_name
 
 
 def _listed(value: Any) -> Any:
@@ -28,6 +29,12 @@ def _listed(value: Any) -> Any:
 def _from_today(value: Any) -> Any:
     found = re.fullmatch(r"(\d{1,5}) days? ago|in (\d{1,5}) days?", str(value).lower())
     return after((int(found[2] or 0) - int(found[1] or 0)) * 86_400) if found else value
+
+
+def _a_language(code: str) -> str:
+    if not language_name(code):
+        raise ValueError("is not a language's code, such as de")
+    return code
 
 
 def _said(step: Any) -> Any:
@@ -82,7 +89,7 @@ class Expectations(Section):
     refunds: tuple[Paid, ...] | None = None
     says: Annotated[tuple[Names, ...], OneOrMore] = ()
     never_says: Names = ()
-    language: Literal["en", "zh"] | None = None
+    language: Annotated[str, AfterValidator(_a_language)] | None = None
 
     @model_validator(mode="after")
     def _can_fail(self) -> Self:

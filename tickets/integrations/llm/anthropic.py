@@ -79,6 +79,9 @@ class AnthropicModel(EndpointModel):
                 messages.append({"role": speaker, "content": blocks})
         return body
 
+    def answer_format(self, schema: Body) -> Body:
+        return {"output_config": {"format": {"type": "json_schema", "schema": schema}}}
+
     def read(self, answer: Any, sent: Body) -> Turn:
         parsed = _Answer.model_validate(answer)
         stop, used = parsed.stop_reason, parsed.usage

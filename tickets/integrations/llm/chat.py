@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from tickets.domain.errors import TransientError
 from tickets.integrations.llm import output
-from tickets.integrations.llm.endpoint import Body, EndpointModel
+from tickets.integrations.llm.endpoint import Body, EndpointModel, schema_in
 from tickets.integrations.llm.openai_names import gpt_version, is_reasoning_model
 from tickets.integrations.llm.output import Item
 from tickets.integrations.llm.turn import Ending, TokenDetails, Turn, counted
@@ -88,6 +88,8 @@ class ChatModel(EndpointModel):
         new_cap = self.url.host.endswith(_OPENAI_HOSTS) or is_reasoning_model(name)
         if tools and gpt_version(name) >= (5, 4) and "/" not in name:
             effort = effort or "none"  # On this protocol they take tools only if they do not think.
+        if (schema := schema_in(settings)) and self._is("deepseek", "deepseek.com"):
+            instructions = f"{instructions}\nThe answer must fit this schema: {json.dumps(schema)}"
         system = [{"role": "system", "content": instructions}] if instructions else []
         body: Body = {
             "messages": [*system, *self._messages(history)],
@@ -101,6 +103,12 @@ class ChatModel(EndpointModel):
         if effort == "none" and self._is("deepseek", "deepseek.com"):
             body |= {"reasoning_effort": None, "thinking": {"type": "disabled"}}
         return body
+
+    def answer_format(self, schema: Body) -> Body:
+        if self._is("deepseek", "deepseek.com"):  # It takes a schema only in the prompt.
+            return {"response_format": {"type": "json_object"}}
+        named = {"name": "answer", "strict": True, "schema": schema}
+        return {"response_format": {"type": "json_schema", "json_schema": named}}
 
     def read(self, answer: Any, sent: Body) -> Turn:
         parsed = _Answer.model_validate(answer)

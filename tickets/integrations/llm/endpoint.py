@@ -24,6 +24,13 @@ from tickets.integrations.llm.turn import Turn
 
 Body = dict[str, Any]
 
+SCHEMA = "json_schema"
+"""The key in `ModelSettings.extra_args` for a schema that the answer must fit."""
+
+
+def schema_in(settings: ModelSettings) -> Body | None:
+    return (settings.extra_args or {}).get(SCHEMA)
+
 
 class EndpointModel(WholeModel):
     path: ClassVar[str]
@@ -46,6 +53,10 @@ class EndpointModel(WholeModel):
 
     @abstractmethod
     def read(self, answer: Any, sent: Body) -> Turn: ...
+
+    @abstractmethod
+    def answer_format(self, schema: Body) -> Body:
+        """What a request adds to have the answer fit a JSON schema."""
 
     def full_path(self, base: str) -> str:
         return base + self.path
@@ -76,6 +87,8 @@ class EndpointModel(WholeModel):
         """Raises `Unfinished` for half an answer."""
         request = self.request(system_instructions, input, model_settings, tools)
         body = _merged({"model": self.config.name}, request)
+        if schema := schema_in(model_settings):
+            body = _merged(body, self.answer_format(schema))
         body = _merged(body, self.config.extra_body)
         response = await client.request(
             self._client,

@@ -74,6 +74,10 @@ class ResponsesModel(EndpointModel):
             "include": ["reasoning.encrypted_content"] if thinks else None,
         }
 
+    def answer_format(self, schema: Body) -> Body:
+        named = {"name": "answer", "strict": True, "schema": schema}
+        return {"text": {"format": {"type": "json_schema", **named}}}
+
     def read(self, answer: Any, sent: Body) -> Turn:
         parsed = _Answer.model_validate(answer)
         used, reason = parsed.usage or _Usage(), (parsed.incomplete_details or _Incomplete()).reason

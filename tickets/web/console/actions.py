@@ -55,7 +55,7 @@ class _Action:
             ask(self.form, Question("Resolve this ticket?", yes, sorted(set(lost))))
 
     def again(self, status: int, **values: object) -> Response:
-        values["kept"] = dict(self.form.data)
+        values.setdefault("kept", dict(self.form.data))
         return show_ticket(self.request, self.desk, self.view, self.id, status, **values)
 
     def do(
@@ -106,7 +106,10 @@ def reply(who: Actor, a: Action) -> Response:
         body = a.form("body", Body)
         if close:
             a.ask_before_resolving(sending=True)
-        ticket_actions.reply(a.desk, a.id, body, by=who.name, seen=a.seen, close=close)
+        original = a.form("original", Body | None)
+        ticket_actions.reply(
+            a.desk, a.id, body, by=who.name, seen=a.seen, close=close, original=original
+        )
 
     return a.do(work, "resolve" if close else "reply", move_on=close)
 

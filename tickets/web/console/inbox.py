@@ -12,6 +12,7 @@ from tickets.domain.errors import PermanentError, TransientError
 from tickets.domain.rights import Right
 from tickets.domain.tickets import PLAYGROUND, Status
 from tickets.integrations.shops.base import customer_orders
+from tickets.language.formats import base
 from tickets.operators import ticket_actions
 from tickets.queries import lists, search
 from tickets.state import deadlines
@@ -19,7 +20,7 @@ from tickets.state.desk import Desk
 from tickets.web.api.access import Id, TheDesk, TheShop
 from tickets.web.console.pages import render
 from tickets.web.console.session import Reader
-from tickets.web.console.timeline import timeline, trouble
+from tickets.web.console.timeline import timeline, translations, trouble
 
 router = APIRouter()
 
@@ -85,11 +86,14 @@ def show_ticket(
     if ticket.unread and Right.ACT in request.state.who.rights:
         ticket_actions.mark_read(desk, ticket_id)
     earlier, refunds = lists.history(desk, ticket)
+    steps = lists.steps(desk, ticket_id).items
     remembers = any(kind.memory.profile for kind in desk.config.types.values())
     page = {
         "ticket": ticket,
         "playground": ticket.source == PLAYGROUND,
-        "story": timeline(ticket, lists.steps(desk, ticket_id).items),
+        "story": timeline(ticket, steps),
+        "translations": translations(steps),
+        "foreign": base(ticket.language) != base(desk.settings.language),
         "trouble": trouble,
         "left": lists.left_to_refund(desk, ticket_id),
         "earlier": earlier,

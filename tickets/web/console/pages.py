@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from tickets.domain.money import exact, spell, spell_cost
+from tickets.language.formats import language_name
 from tickets.web.console import wording
 from tickets.web.console.session import csrf_token
 from tickets.web.problems import Problem
@@ -37,6 +38,7 @@ def url(path: str, *given: Mapping[str, Any], **more: Any) -> str:
 _templates.globals.update(url=url, exact=exact, spell=spell, spell_cost=spell_cost)
 _templates.filters.update(
     {each.__name__: each for each in (wording.label, wording.done, wording.span, wording.ago)},
+    language=lambda code: language_name(code) or code,
     due=wording.due,
     overdue=wording.overdue,
     pretty=lambda value: (

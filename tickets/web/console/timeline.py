@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from tickets.domain.steps import ApprovalChange, RefundChange, ToolCall
+from tickets.domain.steps import ApprovalChange, Reading, RefundChange, ToolCall, Translation
 from tickets.queries.schemas import MessageView, StepView, TicketView
 from tickets.queries.search import NOT_OPERATORS
 from tickets.web.console.decisions import Decision, decision
 
 # What a reader follows stands in the open. The agent's work between is folded.
 _IN_THE_OPEN = ("note", "operator", "escalation", "closed", "aside", "undelivered", "erased")
-_SAID_ELSEWHERE = ("status", "proposal")
+_SAID_ELSEWHERE = ("status", "proposal", "translation")
 # The step of the approval itself says more.
 _DECISIONS = (("operator", "approve"), ("operator", "reject"))
 
@@ -40,7 +40,7 @@ class Work:
 
 def trouble(step: StepView) -> str | None:
     """A word for a step that did not go as asked."""
-    if step.kind == "failure":
+    if step.kind == "failure" or (step.kind == "reading" and Reading.of(step).model_failed):
         return "failed"
     if step.fault:
         return "sent back"
@@ -64,6 +64,11 @@ def timeline(
         else:
             story.append(Work([entry]))
     return story
+
+
+def translations(steps: Sequence[StepView]) -> dict[int | None, str]:
+    """The latest of each message, by its id."""
+    return {each.message: each.text for each in Translation.among(steps) if each.text}
 
 
 def _by_an_operator(step: StepView) -> bool:

@@ -22,6 +22,7 @@ _LABELS = {
     "urgent": "Urgent topic",
     "unverified_reply": "Reply held back",
     "undelivered": "Reply not delivered",
+    "unclear_answer": "No clear yes or no",
     "no_text": "No text to read",
     "waiting": "Waiting for customer",
 }

@@ -42,6 +42,7 @@ if (document.body.dataset.saved === "yes" && one(".me") && !one("[data-failure]"
 }
 sessionStorage.removeItem("sent");
 restoreDrafts(document);
+for (const field of all("[data-keep][data-dirty]")) sessionStorage.setItem(draftKey(field), field.value);
 
 // Live updates replace only the regions that changed, and keep what the operator has touched.
 

@@ -1,0 +1,65 @@
+# German, model-written.
+
+locale: de
+
+messages:
+  signature: Diese Antwort wurde automatisch erstellt. Sie können jederzeit nach einem Mitarbeiter
+    fragen.
+  handover: Ich habe Ihr Anliegen an unser Team weitergegeben. Sie erhalten hier eine Antwort.
+  closed: Unser Team ist gerade nicht erreichbar und ab dem {opens} wieder da.
+  try_later: Wegen eines technischen Problems können wir das gerade nicht abschließen. Wir melden
+    uns bei Ihnen; Sie müssen nicht noch einmal schreiben.
+  under_review: Unser Team prüft Ihr Anliegen. Wir schreiben Ihnen, sobald darüber entschieden
+    ist.
+  follow_up: Wir sehen am {when} noch einmal nach.
+  confirm_refund: Sollen wir {amount} für die Bestellung {order} erstatten? Bitte antworten Sie
+    mit Ja oder Nein.
+  confirm_cancel: Sollen wir die Bestellung {order} stornieren und {amount} erstatten? Bitte antworten
+    Sie mit Ja oder Nein.
+  confirm_action: 'Sollen wir Folgendes ausführen: {action}? Bitte antworten Sie mit Ja oder Nein.'
+  not_refunded: Zu diesem Anliegen wurde nichts erstattet.
+  nothing_else: Darüber hinaus wurde zu diesem Anliegen nichts erstattet.
+  rejected_refund: Ihr Antrag auf Erstattung für die Bestellung {order} wurde abgelehnt.
+  rejected_cancel: Ihr Antrag auf Stornierung der Bestellung {order} wurde abgelehnt.
+  rejected_action: Ihr Antrag wurde abgelehnt.
+  rejected_reason: 'Die Begründung lautet: {reason}'
+  cancelled: Die Bestellung {order} ist storniert.
+  cancel_approved: Die Stornierung der Bestellung {order} ist genehmigt.
+  refund_paid: 'Erstattet: {amount} für die Bestellung {order}. Der Betrag sollte innerhalb von
+    {days} Werktagen eingehen.'
+  refund_pending: Eine Erstattung von {amount} für die Bestellung {order} ist in Bearbeitung.
+    Der Betrag sollte innerhalb von {days} Werktagen eingehen.
+  refund_to_pay: Eine Erstattung von {amount} für die Bestellung {order} ist genehmigt und muss
+    noch von unserem Team ausgezahlt werden. Danach schreiben wir Ihnen wieder.
+  refund_awaiting_return: Wir erstatten {amount} für die Bestellung {order}, sobald die Ware wieder
+    bei uns ist. Bitte verpacken Sie sie sicher, legen Sie die Bestellnummer bei und senden Sie
+    sie an die Rücksendeadresse auf dem Paket.
+  refund_unknown: Wir können noch nicht bestätigen, ob die Erstattung von {amount} für die Bestellung
+    {order} ausgeführt wurde. Unser Team prüft das.
+  refund_failed: Die Erstattung von {amount} für die Bestellung {order} ist fehlgeschlagen.
+  refund_simulated: 'Simulation: {amount} für die Bestellung {order}. Es ist kein Geld geflossen.'
+
+yes: ["{ja|jawohl|jo|gern|gerne|einverstanden|in ordnung|genau|passt|das passt|klar|bestätigt}",
+  ich bestätige, machen sie das]
+no: ["{nein|nee|nö|lieber nicht|doch nicht|bitte nicht}", "nicht {stornieren|erstatten}"]
+doubt: ["{aber|nicht|kein|keine|nur|außer|statt|warten|moment|vielleicht|später|hälfte}"]
+condition: ["{wenn|falls|sofern|sollte|sonst|ansonsten|andernfalls|es sei denn|morgen|bis}"]
+action: ["{und |}{stornieren|erstatten}"]
+filler: [bitte, "{die |}bestellung"]
+thanks: ["danke{| schön|schön| sehr}", "{vielen|besten|herzlichen|vielen lieben|lieben} dank"]
+closing: ["für {ihre|die|eure} {schnelle |}{hilfe|antwort|auskunft|info}", "{ihnen|nochmal|gut}",
+  "alles {klar|gut}"]
+greeting: ["{hallo|moin|servus|grüß gott}", "guten {tag|morgen|abend}"]
+courtesy: ["{super|prima|perfekt|toll|tschüss|lg|vg|mfg|gruß}", mit freundlichen grüßen,
+  "{viele|liebe|beste|freundliche} grüße", "schönen tag{| noch}"]
+person: ["mit {einem|einer} {echten |}{menschen|person|mitarbeiter|mitarbeiterin|vorgesetzten}",
+  "mit jemandem {sprechen|reden}", "{einen|einem} {echten|richtigen} {menschen|mitarbeiter}",
+  "{möchte|will|brauche|bitte} {einen menschen|einen mitarbeiter|eine mitarbeiterin}",
+  "{mitarbeiter|mensch|menschen} bitte", verbinden sie mich]
+
+urgent_topics:
+  chargeback: [rückbuchung*, zurückbuchen, rücklastschrift*, "{käuferschutz|paypal-fall} beantrag*"]
+  legal_threat: ["{anwalt|anwältin|rechtsanwalt}", rechtliche schritte, verklagen, vor gericht,
+    verbraucherzentrale, anzeige erstatten]
+  injury: ["{verletzt|verbrannt|verbrüht|verbrennungen|stromschlag|explodiert|notaufnahme}",
+    feuer gefangen, in brand geraten, "{ins|im} krankenhaus", allergische reaktion*]

@@ -1,0 +1,60 @@
+# Spanish, model-written.
+
+locale: es
+
+messages:
+  signature: Esta respuesta es automática. Puede pedir hablar con una persona en cualquier momento.
+  handover: He pasado su solicitud a una persona del equipo, que le responderá aquí.
+  closed: Nuestro equipo no está disponible ahora y vuelve el {opens}.
+  try_later: Por un problema técnico no podemos terminar esto ahora. Le escribiremos; no hace
+    falta que vuelva a hacerlo usted.
+  under_review: Una persona del equipo está revisando su solicitud. Le escribiremos en cuanto
+    haya una decisión.
+  follow_up: Volveremos a revisarlo el {when}.
+  confirm_refund: ¿Reembolsamos {amount} del pedido {order}? Responda sí o no, por favor.
+  confirm_cancel: ¿Cancelamos el pedido {order} y reembolsamos {amount}? Responda sí o no, por
+    favor.
+  confirm_action: ¿Seguimos adelante con {action}? Responda sí o no, por favor.
+  not_refunded: No se ha hecho ningún reembolso por esta solicitud.
+  nothing_else: No se ha hecho ningún otro reembolso por esta solicitud.
+  rejected_refund: Su solicitud de reembolso del pedido {order} ha sido rechazada.
+  rejected_cancel: Su solicitud de cancelar el pedido {order} ha sido rechazada.
+  rejected_action: Su solicitud ha sido rechazada.
+  rejected_reason: 'El motivo indicado es: {reason}'
+  cancelled: El pedido {order} está cancelado.
+  cancel_approved: La cancelación del pedido {order} está aprobada.
+  refund_paid: 'Reembolsado: {amount} del pedido {order}. Debería recibirlo en un plazo de {days}
+    días hábiles.'
+  refund_pending: Se está tramitando un reembolso de {amount} del pedido {order}. Debería recibirlo
+    en un plazo de {days} días hábiles.
+  refund_to_pay: El reembolso de {amount} del pedido {order} está aprobado y falta que nuestro
+    equipo lo pague. Le escribiremos cuando lo haya hecho.
+  refund_awaiting_return: Reembolsaremos {amount} del pedido {order} cuando recibamos los artículos.
+    Embálelos bien, incluya el número de pedido y envíelos a la dirección de devolución que figura
+    en el paquete.
+  refund_unknown: Todavía no podemos confirmar si se realizó el reembolso de {amount} del pedido
+    {order}. Una persona del equipo lo comprobará.
+  refund_failed: El reembolso de {amount} del pedido {order} no se ha podido realizar.
+  refund_simulated: 'Simulación: {amount} del pedido {order}. No se ha movido dinero.'
+
+yes: ["{sí|vale|claro|de acuerdo|adelante|confirmo|correcto|por supuesto|acepto|dale|está bien}"]
+no: ["{no|mejor no|ahora no|todavía no}", "no {lo |}{cancele|cancelen|reembolse}"]
+doubt: ["{pero|solo|solamente|salvo|excepto|espere|espera|quizá|quizás|luego|mitad}"]
+# Without its accent, sí is also "if".
+condition: ["si {no|el|la|mi|para|sigue|aún|todavía|llega}", "{a menos que|en caso de|de lo contrario|mañana|hasta|antes de}"]
+action: ["{y |}{cancele|cancélelo|cancelar|reembolse|reembolsar}"]
+filler: [por favor, porfa, "{el |}pedido"]
+thanks: ["{muchas |muchísimas |mil |}gracias", "{se|te} lo agradezco"]
+closing: ["por {su|tu|la} {ayuda|respuesta|información|atención}", "{por todo|vale|entendido|muy amable}"]
+greeting: ["{hola|buenas|buenos días|buenas tardes|buenas noches}"]
+courtesy: ["{perfecto|genial|adiós|saludos|un saludo|atentamente|buen día}"]
+person: ["{hablar|páseme|pásame|pásenme|comuníqueme} con {una persona|alguien|un humano|un agente}",
+  "hablar con {un|el} {operador|responsable|encargado|supervisor|asesor}", persona real,
+  "{agente|ser} humano", "{agente|humano|persona}{,|} por favor", "quiero {un humano|una persona}"]
+
+urgent_topics:
+  chargeback: [contracargo*, "{disputar|reclamar} el {cargo|pago}", abrir una disputa]
+  legal_threat: ["{mi|un|mis} abogad*", "{acciones|medidas} legales", voy a demandar*,
+    "{poner|presentar} una {denuncia|demanda}", a los tribunales]
+  injury: ["{se|me} {quemó|quemé|cortó|corté} {la mano|el dedo|un dedo}", quemadura*, "herid{o|a}",
+    descarga eléctrica, "se {incendió|prendió fuego}", explotó, "{al|en el} hospital", reacción alérgica]

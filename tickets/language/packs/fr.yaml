@@ -1,0 +1,62 @@
+# French, model-written.
+
+locale: fr
+
+messages:
+  signature: Cette réponse est automatique. Vous pouvez demander à parler à un conseiller à tout
+    moment.
+  handover: J’ai transmis votre demande à un membre de l’équipe, qui vous répondra ici.
+  closed: Notre équipe est absente pour le moment et sera de retour le {opens}.
+  try_later: Un problème technique nous empêche de terminer pour le moment. Nous reviendrons vers
+    vous ; inutile de nous écrire à nouveau.
+  under_review: Un membre de l’équipe examine votre demande. Nous vous écrirons dès qu’une décision
+    sera prise.
+  follow_up: Nous vérifierons à nouveau le {when}.
+  confirm_refund: Faut-il rembourser {amount} sur la commande {order} ? Merci de répondre par
+    oui ou non.
+  confirm_cancel: Faut-il annuler la commande {order} et rembourser {amount} ? Merci de répondre
+    par oui ou non.
+  confirm_action: 'Faut-il effectuer ceci : {action} ? Merci de répondre par oui ou non.'
+  not_refunded: Aucun remboursement n’a été effectué pour cette demande.
+  nothing_else: Aucun autre remboursement n’a été effectué pour cette demande.
+  rejected_refund: Votre demande de remboursement pour la commande {order} a été refusée.
+  rejected_cancel: Votre demande d’annulation de la commande {order} a été refusée.
+  rejected_action: Votre demande a été refusée.
+  rejected_reason: 'Le motif indiqué est : {reason}'
+  cancelled: La commande {order} est annulée.
+  cancel_approved: L’annulation de la commande {order} est approuvée.
+  refund_paid: 'Remboursé : {amount} sur la commande {order}. Vous devriez recevoir la somme sous
+    {days} jours ouvrés.'
+  refund_pending: Un remboursement de {amount} sur la commande {order} est en cours. Vous devriez
+    recevoir la somme sous {days} jours ouvrés.
+  refund_to_pay: Un remboursement de {amount} sur la commande {order} est approuvé et doit encore
+    être versé par notre équipe. Nous vous écrirons quand ce sera fait.
+  refund_awaiting_return: Nous rembourserons {amount} sur la commande {order} dès que les articles
+    nous seront revenus. Merci de bien les emballer, de joindre le numéro de commande et de les
+    envoyer à l’adresse de retour indiquée sur le colis.
+  refund_unknown: Nous ne pouvons pas encore confirmer que le remboursement de {amount} sur la
+    commande {order} a abouti. Un membre de l’équipe va vérifier.
+  refund_failed: Le remboursement de {amount} sur la commande {order} n’a pas abouti.
+  refund_simulated: 'Simulation : {amount} sur la commande {order}. Aucune somme n’a été versée.'
+
+yes: ["{oui|ouais|d'accord|bien sûr|allez-y|je confirme|tout à fait|volontiers}"]
+no: ["{non|pas maintenant|pas encore|finalement non}", "n'annulez pas"]
+doubt: ["{c'est bon|mais|pas|seulement|uniquement|sauf|plutôt|attendez|peut-être|plus tard|moitié}"]
+condition: ["{si|s'il n|s'il ne|s'il n'est|sinon|à moins|au cas où|à condition|faute de quoi|demain|d'ici|avant}"]
+action: ["{et |}{annulez|annuler|remboursez|remboursez-moi}"]
+filler: ["s'il {vous|te} plaît", svp, "{la |}commande"]
+thanks: ["{un grand |}merci", je vous remercie]
+closing: ["{beaucoup|bien|infiniment|à vous|encore|pour tout|d'accord|c'est noté|très bien}",
+  "{pour|de} votre {aide|réponse|retour}"]
+greeting: ["{bonjour|bonsoir|salut|coucou}"]
+courtesy: ["{parfait|super|au revoir|cordialement|bien cordialement}", "bonne {journée|soirée}"]
+person: ["parler {à|avec} {un humain|une personne|quelqu'un|un conseiller|un responsable|un agent}",
+  "{vraie personne|vrai conseiller|être humain|conseiller humain}", "passez-moi {un|une|quelqu'un}",
+  "{conseiller|humain}{,|} {svp|s'il vous plaît}", "je veux un {humain|conseiller}"]
+
+urgent_topics:
+  chargeback: [rétrofacturation, "contester {le|ce} {paiement|prélèvement|débit}", ouvrir un litige]
+  legal_threat: ["{mon avocat|mon avocate}", porter plainte, mise en demeure, en justice,
+    "{au|le} tribunal", poursuites judiciaires]
+  injury: ["bless{é|ée|ure|ures}", "{s'est|me suis} {brûlé|brûlée|coupé|coupée}", brûlure*, pris feu,
+    "{décharge|choc} électrique", a explosé, aux urgences, à l'hôpital, réaction allergique]

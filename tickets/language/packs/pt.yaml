@@ -1,0 +1,59 @@
+# Portuguese, model-written.
+
+locale: pt
+
+messages:
+  signature: Esta resposta é automática. Pode pedir para falar com uma pessoa a qualquer momento.
+  handover: Encaminhei a sua solicitação a um colega, que responderá por aqui.
+  closed: O nosso atendimento está fechado no momento e volta em {opens}.
+  try_later: Devido a um problema técnico, não conseguimos concluir agora. Voltaremos a escrever;
+    não precisa enviar outra mensagem.
+  under_review: Um colega está analisando a sua solicitação. Escreveremos assim que houver uma
+    decisão.
+  follow_up: Vamos verificar novamente em {when}.
+  confirm_refund: Devemos reembolsar {amount} do pedido {order}? Por favor, responda sim ou não.
+  confirm_cancel: Devemos cancelar o pedido {order} e reembolsar {amount}? Por favor, responda
+    sim ou não.
+  confirm_action: Devemos prosseguir com {action}? Por favor, responda sim ou não.
+  not_refunded: Nenhum reembolso foi feito para esta solicitação.
+  nothing_else: Nenhum outro reembolso foi feito para esta solicitação.
+  rejected_refund: A sua solicitação de reembolso do pedido {order} foi recusada.
+  rejected_cancel: A sua solicitação de cancelamento do pedido {order} foi recusada.
+  rejected_action: A sua solicitação foi recusada.
+  rejected_reason: 'O motivo indicado é: {reason}'
+  cancelled: O pedido {order} está cancelado.
+  cancel_approved: O cancelamento do pedido {order} foi aprovado.
+  refund_paid: 'Reembolsado: {amount} do pedido {order}. O valor deve chegar em até {days} dias
+    úteis.'
+  refund_pending: Um reembolso de {amount} do pedido {order} está em processamento. O valor deve
+    chegar em até {days} dias úteis.
+  refund_to_pay: Um reembolso de {amount} do pedido {order} foi aprovado e aguarda o nosso pagamento.
+    Escreveremos quando estiver pago.
+  refund_awaiting_return: Reembolsaremos {amount} do pedido {order} quando recebermos os produtos
+    de volta. Embale-os bem, inclua o número do pedido e envie-os para o endereço de devolução
+    indicado na embalagem.
+  refund_unknown: Ainda não podemos confirmar se o reembolso de {amount} do pedido {order} foi
+    concluído. Um colega vai verificar.
+  refund_failed: O reembolso de {amount} do pedido {order} não foi concluído.
+  refund_simulated: 'Simulação: {amount} do pedido {order}. Nenhum valor foi transferido.'
+
+yes: ["{sim|claro|confirmo|concordo|de acordo|com certeza|isso|está bem|pode ser|pode prosseguir}"]
+no: ["{não|agora não|ainda não|melhor não}", "não {cancele|cancelem|quero}"]
+doubt: ["{mas|porém|só|apenas|somente|exceto|espere|aguarde|talvez|depois|metade}"]
+condition: ["{se|caso|senão|a menos que|desde que|amanhã|até}"]
+action: ["{e |pode |}{cancelar|cancele|reembolsar}"]
+filler: ["por {favor|gentileza}", "{o |}pedido"]
+thanks: ["{muito |}obrigad{o|a}", agradeço, valeu]
+closing: ["pela {sua |}{ajuda|resposta|atenção|informação}", "{por tudo|entendi|certo|está bem}"]
+greeting: ["{olá|oi|bom dia|boa tarde|boa noite}"]
+courtesy: ["{perfeito|ótimo|tchau|abraço|abraços|atenciosamente|cumprimentos}"]
+person: ["falar com {uma pessoa|alguém|um humano|um atendente|atendente|um operador|o gerente}",
+  "pessoa {real|de verdade}", "{atendente|atendimento|ser} humano", "quero um {atendente|humano}",
+  "atendente{,|} por favor"]
+
+urgent_topics:
+  chargeback: ["contestar {a cobrança|a compra|o pagamento}", abrir uma disputa]
+  legal_threat: ["{meu|minha|um} advogad*", "processar {vocês|a loja|a empresa}", "{na|à} justiça",
+    "{medidas|ação} {legais|judiciais|judicial}", procon]
+  injury: ["{ferido|ferida|queimadura|queimaduras}", "{me|se} {queimei|queimou|machuquei|machucou}",
+    "{pegou|pegar} fogo", "choque {elétrico|eléctrico}", explodiu, "{ao|no|para o} hospital", reação alérgica]
