@@ -120,7 +120,7 @@ def test_a_yes_that_a_model_reads_is_paid_and_answered_once(rig):
         crash.work(ticket_id)
         ticket = rig.ticket(ticket_id)
         assert (ticket.status, len(paid), len(replies(ticket))) == ("resolved", 1, 2)
-        assert [step.name for step in rig.steps(ticket, "reading")] == ["message", "reply"]
+        assert [step.name for step in rig.steps(ticket, "reading")] == ["message"] * 2 + ["reply"]
 
 
 @pytest.mark.slow

@@ -78,3 +78,10 @@ def test_check_says_where_a_shops_own_wording_is_missing(rig, deskhand):
     rig.configure(messages={"en": {"refund_awaiting_return": "Send it to 1 Dock Road."}})
     printed = deskhand("check")
     assert "refund_awaiting_return is reworded in en" in printed.out + printed.err
+
+
+def test_check_warns_of_no_model_reader_and_of_a_small_one(rig, deskhand):
+    assert "wait as drafts" in " ".join("".join(deskhand("check")).split())
+    rig.configure(reader={"model": "default"}, models={"default": {"small_model": True}})
+    printed = " ".join("".join(deskhand("check")).split())
+    assert ("wait as drafts" in printed, "Use draft mode" in printed) == (False, True)

@@ -29,7 +29,6 @@ Check = Callable[[], Awaitable[Sequence[str] | None]]
 """Raises what is wrong, and may return warnings."""
 
 _UNPRICED = "The model {} has no known price, so it costs 0. Set input_price and output_price."
-_NO_READER = "reader.model is rules, so replies that are not English or Chinese wait as drafts."
 
 
 def check_all(*, connect: bool) -> int:
@@ -54,8 +53,7 @@ def check_all(*, connect: bool) -> int:
     unpriced = (name for name, model in config.models.items() if not config.is_priced(model))
     _warn(config, [_UNPRICED.format(name) for name in unpriced])
     _warn(config, list(_only_in_own_language(config)))
-    writes = any(config.models[kind.model].protocol != "rules" for kind in config.types.values())
-    _warn(config, [_NO_READER] if writes and not model_reader.models(config) else [])
+    _warn(config, list(_about_the_reader(config)))
     say(f"{config.folder}: the config and the tools are valid.", "green")
     if not connect:
         return 0
@@ -75,6 +73,15 @@ def check_all(*, connect: bool) -> int:
     for name, helpdesk in config.connect_helpdesks(client).items():
         checks[f"helpdesk {name}"] = partial(_try_helpdesk, config, helpdesk)
     return asyncio.run(_try_each(config, checks, tools, client))
+
+
+def _about_the_reader(config: Config) -> Iterator[str]:
+    readers = [config.models[name] for name in model_reader.models(config)]
+    if any(model.small_model for model in readers):
+        yield "A small model misses many false claims as the reader. Use draft mode with it."
+    writes = any(config.models[kind.model].protocol != "rules" for kind in config.types.values())
+    if writes and not readers:
+        yield "reader.model is rules, so replies that are not English or Chinese wait as drafts."
 
 
 def _only_in_own_language(config: Config) -> Iterator[str]:

@@ -73,7 +73,7 @@ _INSISTS = pattern(r"\b(?:please|pls|plz|now|asap|human|real|live)\b|人工|真�
 
 
 def find_request(text: str, packs: Packs) -> Literal["plain", "possible"] | None:
-    """It is `plain` if a sentence says little else."""
+    """It is `plain` if its sentence is the only one, or says little else."""
     text = fold(text)
     parts = [" ".join(re.findall(r"\w+", part)) for part in _SENTENCE_END.split(text)]
     sentences = [part for part in parts if part]
@@ -92,6 +92,6 @@ def find_request(text: str, packs: Packs) -> Literal["plain", "possible"] | None
     for start, end in spans:
         before = _SENTENCE_END.split(text[max(0, start - _MOST_BESIDE - 1) : start])[-1]
         after = _SENTENCE_END.split(text[end : end + _MOST_BESIDE + 1])[0]
-        if len(before + after) <= _MOST_BESIDE:
+        if alone or len(before + after) <= _MOST_BESIDE:
             return "plain"
     return "possible" if spans else None

@@ -46,6 +46,8 @@ def test_a_story_about_a_person_is_answered_but_a_plain_request_needs_no_model(r
     assert (
         outcome(rig.run(body="My lamp is late. I want to speak to a human.")) == "customer_request"
     )
+    alone = "I have no idea what it would take for me to speak to a human at your shop."
+    assert outcome(rig.run(body=alone)) == "customer_request"
     rig.reads(message=DOWN)
     assert outcome(rig.run(body=story)) == "customer_request"
 
