@@ -46,7 +46,8 @@ _TOPICS = {
     "legal_threat": "they threaten a lawyer, a court or an authority",
     "injury": "a product has hurt somebody, or was dangerous",
 }
-_OTHER = {"sender": "shopper", "label": "other", "sums": [], "type": "none"}
+# It has no type, since types are the shop's own and a "none" here would be copied.
+_OTHER = {"sender": "shopper", "label": "other", "sums": []}
 _NO_FAULT = {"asks": False, "promises": "none", "claims": [], "fact": "", "sources": "no_fact"}
 _REFUND = {"kind": "refund", "status": "done", "order": "B7", "amount": "7.50", "currency": "EUR"}
 
@@ -67,7 +68,9 @@ def for_message(types: str, topics: Iterable[str]) -> str:
         ),
         (
             {"message": "Perfetto, grazie!"},
-            {"language": "it", "english": "Perfect, thanks!"} | _OTHER | {"label": "only_thanks"},
+            {"language": "it", "english": "Perfect, thanks!"}
+            | _OTHER
+            | {"label": "only_thanks", "type": "none"},
         ),
     )
 
