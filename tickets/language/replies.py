@@ -1,6 +1,6 @@
 """Reads what the model wrote as its final answer, in English or Chinese.
 
-As in `customer`, patterns run on folded text and their gaps have bounds.
+Patterns run on folded text and their gaps have bounds.
 """
 
 import re

@@ -50,12 +50,14 @@ def consent(text: str, packs: Packs, question: Question, sender: str = "") -> bo
 
     The answer may repeat the question's order and amount, and no other number.
     """
+    if len(text) > _LONGEST:
+        return None
     answers = set()
-    for kinds in _readings(_less(question, text[: _LONGEST + 1]), packs, _OF_AN_ANSWER, sender):
+    for kinds in _readings(_less(question, text), packs, _OF_AN_ANSWER, sender):
         kinds -= {"filler", "thanks", "greeting", "courtesy"}
         if kinds == {"no"} or kinds - {"action"} == {"yes"}:
             answers.add("yes" in kinds)
-    return answers.pop() if len(answers) == 1 and len(text) <= _LONGEST else None
+    return answers.pop() if len(answers) == 1 else None
 
 
 def casts_doubt(text: str, packs: Collection[Pack], question: Question) -> bool:

@@ -80,7 +80,9 @@ def read_message(
     english = model.english
     person = model.wants_person or "plain" in (request, find_request(english, packs))
     topic = words.urgent_topic or model.urgent_topic or phrases.find_topic(english, context.topics)
-    doubted = words.consent is False or words.money == "later" or _doubted(text, context, model)
+    doubted_yes = model.consent and (
+        words.consent is False or words.money == "later" or _doubted(text, context, model)
+    )
     intent = intents.find_intent((english or text)[:_CHARS_FOR_INTENT])
     asks = len(text) > _LONGEST_THANKS or re.search(r"[?\d]", fold(text))
     # The detector is seldom wrong about a whole sentence.
@@ -90,7 +92,7 @@ def read_message(
         language=surest or model.language,
         wants_person=person,
         urgent_topic=topic,
-        consent=None if person or topic or (model.consent and doubted) else model.consent,
+        consent=None if person or topic or doubted_yes else model.consent,
         says_more=model.says_more or len(text) > _LONGEST_ANSWER or intent not in _OF_AN_ANSWER,
         only_thanks=model.only_thanks and not (asks or intent or words.money != "none"),
         money=words.money,
