@@ -1,7 +1,7 @@
 """Measures search over the sample help centre: what it finds, what it rightly does not, how fast.
 
 The questions are model-written and model-labelled. Search by words is tuned on "tuning", and search
-by meaning on "held-out" and "tuning-de-es" as well. Tune nothing on "set-aside".
+by meaning on "held-out" and "more-tuning" as well. Tune nothing on "set-aside".
 """
 
 import argparse
@@ -22,7 +22,7 @@ SAMPLE = HERE.parent / "agents_config" / "knowledge"
 SETS = {
     "tuning": "knowledge_questions.tsv",
     "held-out": "knowledge_questions.tsv",
-    "tuning-de-es": "knowledge_tuning.tsv",
+    "more-tuning": "knowledge_tuning.tsv",
     "set-aside": "knowledge_set_aside.tsv",
 }
 

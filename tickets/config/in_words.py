@@ -64,6 +64,7 @@ _WORDS: dict[str, dict[str, str | tuple[str, str]]] = {
         "routing.embeddings": "Routes by meaning, if that is installed",
         "routing.embeddings_folder": "Folder of the model for that",
         "knowledge.by_meaning": ("Searches articles by meaning", "as routing does"),
+        "knowledge.embeddings_folder": "Folder of the first model for that",
         "knowledge.reranker_folder": "Folder of the second model for that",
     },
     "Ratings and review": {

@@ -1,32 +1,24 @@
-"""Two multilingual MiniLM models: one embeds a text, one judges an answer. Needs `semantic`.
+"""Three small multilingual BERT models, run with numpy. Needs the `semantic` extra."""
 
-Each is a small BERT, run here with numpy. Its weights are mapped and not read, so workers
-share one copy, and most of the file, a table of 250,000 tokens, is never touched. The
-safetensors library's `load_file` would copy 440 MB into each worker, and onnxruntime and fastembed
-need an ONNX file, which an `embeddings_folder` does not hold.
-"""
-
-import json
 import math
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from huggingface_hub import hf_hub_download
-from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
-Array: TypeAlias = NDArray[np.float32]
+from tickets.integrations.model_weights import Array, Weights
 
 _EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_RETRIEVER = "ibm-granite/granite-embedding-107m-multilingual"
 _RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
-_LAYERS = 12
 _HEADS = 12
 _MAX_TOKENS = 128
 _BATCH_TOKENS = 256
-_QUESTION_TOKENS, _PAIR_TOKENS = 96, 384
+_QUESTION_TOKENS, _PASSAGE_TOKENS = 96, 384
 _START, _END, _UNKNOWN = 0, 2, 3
+_ROBERTA_FIRST_POSITION = 2
 
 
 def unit(vectors: Array) -> Array:
@@ -43,28 +35,14 @@ def _file(repository: str, folder: Path | None, name: str) -> Path:
         return Path(hf_hub_download(repository, name))
 
 
-def _map_safetensors(path: Path) -> dict[str, Array]:
-    data = np.asarray(np.memmap(path, mode="r"))
-    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
-    mapped = {
-        name.removeprefix("roberta."): data[start:][slice(*entry["data_offsets"])]
-        .view("<f4")
-        .reshape(entry["shape"])
-        for name, entry in json.loads(data[8:start].tobytes()).items()
-        if entry.get("dtype") == "F32"
-    }
-    # A file may not align its numbers, and a product would then copy them each time.
-    return {
-        name: each if "word_embeddings" in name else np.require(each, requirements="A")
-        for name, each in mapped.items()
-    }
-
-
 class _Bert:
-    def __init__(self, repository: str, folder: Path | None, first_position: int) -> None:
+    def __init__(
+        self, repository: str, folder: Path | None, layers: int, first_position: int
+    ) -> None:
         pieces = _file(repository, folder, "sentencepiece.bpe.model")
         self._pieces = SentencePieceProcessor(model_file=str(pieces))
-        self._weights = _map_safetensors(_file(repository, folder, "model.safetensors"))
+        self._layers = layers
+        self._weights = Weights(_file(repository, folder, "model.safetensors"))
         self._positions = self._weights["embeddings.position_embeddings.weight"][first_position:]
 
     def _tokens(self, text: str) -> list[int]:
@@ -75,11 +53,11 @@ class _Bert:
     def _run(self, tokens: list[list[int]]) -> Array:
         state = self._normalise(
             "embeddings",
-            self._weights["embeddings.word_embeddings.weight"][np.array(tokens)]
+            self._weights.of_tokens(tokens)
             + self._positions[: len(tokens[0])]
             + self._weights["embeddings.token_type_embeddings.weight"][0],
         )
-        for layer in range(_LAYERS):
+        for layer in range(self._layers):
             state = self._layer(f"encoder.layer.{layer}", state)
         return state
 
@@ -113,8 +91,10 @@ class _Bert:
 
 
 class Encoder(_Bert):
+    """Texts that say the same get vectors that are alike."""
+
     def __init__(self, folder: Path | None) -> None:
-        super().__init__(_EMBEDDER, folder, first_position=0)
+        super().__init__(_EMBEDDER, folder, layers=12, first_position=0)
 
     def embed(self, texts: Iterable[str]) -> dict[str, Array]:
         """Each text's vector, of length one."""
@@ -133,13 +113,24 @@ class Encoder(_Bert):
         return found
 
 
+class Retriever(_Bert):
+    """A question and a text that answers it get vectors that are alike."""
+
+    def __init__(self, folder: Path | None) -> None:
+        super().__init__(_RETRIEVER, folder, layers=6, first_position=_ROBERTA_FIRST_POSITION)
+
+    def embed(self, text: str) -> Array:
+        tokens = [_START, *self._tokens(text)[: _PASSAGE_TOKENS - 2], _END]
+        return unit(self._run([tokens])[0, 0])
+
+
 class Reranker(_Bert):
     def __init__(self, folder: Path | None) -> None:
-        super().__init__(_RERANKER, folder, first_position=2)  # As RoBERTa counts.
+        super().__init__(_RERANKER, folder, layers=12, first_position=_ROBERTA_FIRST_POSITION)
 
     def score(self, question: str, text: str) -> float:
         """How well the text answers, as a logit. The model reads the two together."""
         opening = [_START, *self._tokens(question)[:_QUESTION_TOKENS], _END, _END]
-        tokens = [*[*opening, *self._tokens(text)][: _PAIR_TOKENS - 1], _END]
+        tokens = [*[*opening, *self._tokens(text)][: _PASSAGE_TOKENS - 1], _END]
         summary = np.tanh(self._dense("classifier.dense", self._run([tokens])[:, :1]))
         return float(self._dense("classifier.out_proj", summary).item())

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tickets.integrations.encoder import Array, Encoder, unit
+from tickets.integrations.encoder import Encoder, unit
+from tickets.integrations.model_weights import Array
 from tickets.routing.features import Example
 from tickets.routing.linear import Linear
 

@@ -67,18 +67,24 @@ def published_now() -> Articles:
 def open_knowledge(config: Config, articles: Articles) -> Knowledge:
     own, routing = config.settings.knowledge, config.settings.routing
     wanted = routing.embeddings if own.by_meaning is None else own.by_meaning
-    folders = (routing.embeddings_folder, own.reranker_folder)
-    load = partial(_models, *(folder and config.folder / folder for folder in folders))
+    folders = [own.embeddings_folder, own.reranker_folder]
+    may_download = not (routing.embeddings_folder or any(folders))
+    load = partial(_models, may_download, *(each and config.folder / each for each in folders))
     # With neither the extra nor a key that asks for it, there is nothing to warn of.
-    wanted &= bool(own.by_meaning or own.reranker_folder or find_spec("sentencepiece"))
+    wanted &= bool(own.by_meaning or any(folders) or find_spec("sentencepiece"))
     return Knowledge(config.folder / "knowledge", articles, Meaning(load) if wanted else None)
 
 
 @cache
-def _models(embeddings_folder: Path | None, reranker_folder: Path | None) -> Models | None:
+def _models(
+    may_download: bool, embeddings_folder: Path | None, reranker_folder: Path | None
+) -> Models | None:
     try:
-        if embeddings_folder and not reranker_folder:  # Such a shop expects no download.
-            raise InputError("with routing.embeddings_folder, set knowledge.reranker_folder too")
+        if not (may_download or (embeddings_folder and reranker_folder)):
+            raise InputError(
+                "nothing is downloaded once a model has a folder, so set both "
+                "knowledge.embeddings_folder and knowledge.reranker_folder"
+            )
         from tickets.integrations.knowledge.models import MiniModels
 
         return MiniModels(embeddings_folder, reranker_folder)

@@ -1,5 +1,6 @@
 import threading
 
+import pytest
 from structlog.testing import capture_logs
 
 from testbed.servers import until
@@ -53,12 +54,19 @@ def test_questions_go_by_words_while_the_models_load(tmp_path):
     assert until(lambda: sources(knowledge, "Garantie?") or None) == ["warranty"]
 
 
-def test_models_that_cannot_be_loaded_are_done_without(rig):
-    rig.configure(
-        routing={"embeddings_folder": "none"},
-        knowledge={"by_meaning": True, "reranker_folder": "none"},
-    )
+@pytest.mark.parametrize(
+    ("routing", "folders", "asks_for_both"),
+    [
+        ({}, {"embeddings_folder": "a", "reranker_folder": "b"}, False),
+        ({}, {"reranker_folder": "b"}, True),
+        ({"embeddings_folder": "c"}, {}, True),
+    ],
+)
+def test_models_that_cannot_be_loaded_are_done_without(rig, routing, folders, asks_for_both):
+    rig.configure(routing=routing, knowledge={"by_meaning": True, **folders})
     with capture_logs() as logs:
         knowledge = open_knowledge(rig.desk.config, lambda: [WARRANTY])
         assert sources(knowledge, "warranty") == ["warranty"]
-    assert [entry["event"] for entry in logs] == ["knowledge.meaning_unavailable"]
+    [entry] = logs
+    assert entry["event"] == "knowledge.meaning_unavailable"
+    assert ("set both" in entry["error"]) == asks_for_both

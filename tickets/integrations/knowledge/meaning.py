@@ -12,9 +12,9 @@ from typing import Any, Protocol
 
 from tickets.integrations.knowledge.sections import Passage
 
-_NEAREST = 5
-_LIKENESS_WEIGHT, _WORDS_BONUS = 10, 4
-_ENOUGH = 2
+_NEAREST = 3
+_LIKENESS_WEIGHT, _WORDS_BONUS = 30, 4
+_ENOUGH = 17.5
 
 
 class Models(Protocol):
