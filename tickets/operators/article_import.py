@@ -9,17 +9,9 @@ from tickets.db.tables import Article, ArticleVersion
 from tickets.domain.errors import Conflict
 from tickets.domain.unicode import encodable
 from tickets.integrations.knowledge.importing.pages import Harvest, Page
-from tickets.operators.articles import (
-    LOCK,
-    MAX_BODY,
-    MAX_TITLE,
-    add,
-    add_version,
-    check_readable,
-    withdraw,
-)
+from tickets.operators.articles import LOCK, MAX_BODY, add, add_version, check_readable, withdraw
 from tickets.state import audit
-from tickets.state.articles import newest
+from tickets.state.articles import MAX_TITLE, newest
 from tickets.state.desk import Desk
 
 Outcome = Literal["added", "updated", "unchanged", "kept", "unpublished"]

@@ -11,10 +11,10 @@ from tickets.db.tables import Article, ArticleVersion
 from tickets.domain.errors import Conflict, InputError, NotFound
 from tickets.integrations.knowledge.sections import read_stored
 from tickets.state import audit
-from tickets.state.articles import REMOVED, ArticleView, existing, newest, view
+from tickets.state.articles import MAX_TITLE, REMOVED, ArticleView, existing, newest, view
 from tickets.state.desk import Desk
 
-MAX_ARTICLES, MAX_TITLE, MAX_BODY = 5_000, 200, 100_000
+MAX_ARTICLES, MAX_BODY = 5_000, 100_000
 LOCK = "articles"
 
 Title = Annotated[

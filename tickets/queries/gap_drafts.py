@@ -13,10 +13,9 @@ from tickets.language.anonymise import without_details, without_greeting
 from tickets.language.order_ids import find_order_ids
 from tickets.queries import gaps
 from tickets.state import journal, ticket_orders
-from tickets.state.articles import REMOVED
+from tickets.state.articles import MAX_TITLE, REMOVED
 from tickets.state.desk import Desk
 
-_TITLE_CHARS = 200
 _ADDRESS = ("name", "line1", "line2", "city", "postal_code")
 
 
@@ -44,7 +43,7 @@ def draft(desk: Desk, gap_id: str) -> GapDraft:
         mark = re.escape(REMOVED)
         return without_greeting(re.sub(rf"#?{mark}(?:,? ?{mark})*", REMOVED, marked), REMOVED)
 
-    title = hidden(question)[:_TITLE_CHARS]
+    title = hidden(question)[:MAX_TITLE]
     return GapDraft(gap_id=gap_id, title=title, body=hidden(answer), ticket_id=step.ticket_id)
 
 

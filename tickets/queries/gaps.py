@@ -6,6 +6,7 @@ from datetime import datetime
 from hashlib import sha256
 from itertools import filterfalse
 
+from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, select
 
 from tickets.db.tables import Article, ArticleVersion, Message, Step, Ticket
@@ -38,7 +39,7 @@ def still_open(desk: Desk, knowledge: Knowledge) -> list[GapView]:
 
 def by_question(session: Session) -> dict[str, list[Step]]:
     """Each gap's steps, the newest first. Its id is a digest, so that an article keeps no words."""
-    query = select(Step).where(Step.kind == "gap", Step.created_at > after(-_DAYS * 86_400))
+    query = select(Step).where(_is_recent_gap())
     query = query.join(Ticket).where(Ticket.source != PLAYGROUND)
     asked: dict[str, list[Step]] = defaultdict(list)
     for step in session.exec(query.order_by(col(Step.created_at).desc()).limit(_READ)):
@@ -46,6 +47,10 @@ def by_question(session: Session) -> dict[str, list[Step]]:
             key = question.casefold().rstrip("?？").encode(errors="replace")
             asked[sha256(key).hexdigest()[:16]].append(step)
     return dict(asked)
+
+
+def _is_recent_gap() -> ColumnElement[bool]:
+    return (col(Step.kind) == "gap") & (col(Step.created_at) > after(-_DAYS * 86_400))
 
 
 def _published_at(session: Session) -> dict[str | None, datetime]:
@@ -58,8 +63,7 @@ def _published_at(session: Session) -> dict[str | None, datetime]:
 
 
 def _last_replies(session: Session) -> dict[str, datetime]:
-    recent = Step.created_at > after(-_DAYS * 86_400)
-    tickets = select(Step.ticket_id).where(Step.kind == "gap", recent)
+    tickets = select(Step.ticket_id).where(_is_recent_gap())
     query = select(Message.ticket_id, func.max(Message.created_at)).group_by(Message.ticket_id)
     query = query.where(Message.author == "operator", col(Message.ticket_id).in_(tickets))
     return dict(session.exec(query).all())

@@ -12,6 +12,7 @@ from tickets.domain.errors import NotFound
 from tickets.language.folding import fold
 from tickets.state.desk import Desk
 
+MAX_TITLE = 200
 REMOVED = "[removed]"
 """What stands in a draft for a customer's details. An article that says it is not published."""
 IS_NEWEST = (col(ArticleVersion.article_id) == Article.id) & (
