@@ -102,7 +102,8 @@ def _work(rehearsal: Rehearsal, cap: Decimal | None) -> str | None:
                 return
             count += 1
             currency = rehearsal.config.settings.cost_currency
-            spent = f"{spell_cost(rehearsal.progress.spent)} {currency} spent"
+            cost = f"{spell_cost(rehearsal.progress.spent)} {currency} spent"
+            spent = "cost unknown" if report.unpriced(rehearsal.config) else cost
             shown.update(bar, completed=count, description=f"Rehearsing, {spent}")
             step = max(1, total // _LINES_OF_PROGRESS)
             if not err.is_terminal and (count % step == 0 or count == total):

@@ -90,6 +90,7 @@ def test_each_ticket_has_its_own_day_and_budget_even_across_a_resumption(rig, re
     assert "daily budget of 150.00 USD, with 100.00 USD used" in text
     assert "Each of 3 tickets was judged as of its own date, from 2024-03-05 to 2024-03-06" in text
     assert "On 2 tickets a person would still have to pay" in text and "cost 6.0000 USD" in text
+    assert "3 of 3 worked, 6.0000 USD spent" in rehearse.output.err
     last = str(rig.asked[-1])
     assert "Today is 2024-03-06" in last and "A2" in last and "2024-06-01" not in last
     assert "On 1 ticket an order was not found" in text
@@ -139,7 +140,7 @@ def test_a_sample_grows_and_a_change_is_noticed(rig, rehearse):
     first = set(re.findall(r"Question \d", rehearse(rows, "--sample", 1)))
     text = rehearse(rows, "--sample", 2)
     assert first < set(re.findall(r"Question \d", text)) and "between 34% and 100%" in text
-    assert "The cost is not known" in text
+    assert "The cost is not known" in text and "2 of 2 worked, cost unknown" in rehearse.output.err
     assert "no price is known for fake" in rehearse(rows, "--max-cost", 1, status=2)
     assert "the tickets changed" in rehearse(rows[1:], status=2)
     rig.configure(refunds={"per_day": 5})
