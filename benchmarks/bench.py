@@ -29,8 +29,9 @@ from tickets.language.order_ids import find_order_ids
 
 MODEL_SECONDS = 0.5
 STALLED_SECONDS = 60
-REFUND = "The lamp arrived broken. Please refund order {}"
-STATUS = "Where is my order {}"
+# Without its closing mark, a line is taken for a chat and waits for the next.
+REFUND = "The lamp arrived broken. Please refund order {}."
+STATUS = "Where is my order {}?"
 
 
 @dataclass
@@ -124,7 +125,7 @@ class Bench:
         messages, start = request.body["messages"], time.perf_counter()
         said = [text for m in messages if m["role"] == "user" and (text := customer_text(m))]
         order_id, results = find_order_ids(said[-1])[0], sum(m["role"] == "tool" for m in messages)
-        results += any("query_order {" in m["content"] for m in messages[1:2])  # It was preloaded.
+        results += "query_order {" in str(messages[1:2])  # It was preloaded.
         turns = [call("query_order", order_id=order_id), Turn(ANSWER)]
         if "refund" in said[-1]:
             turns.insert(1, call("refund_order", order_id=order_id, reason="broken"))
