@@ -8,6 +8,7 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 from sentencepiece import SentencePieceProcessor
 
+from tickets.domain.errors import InputError
 from tickets.integrations.model_weights import Array, Weights
 
 _EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -41,8 +42,9 @@ class _Bert:
     ) -> None:
         pieces = _file(repository, folder, "sentencepiece.bpe.model")
         self._pieces = SentencePieceProcessor(model_file=str(pieces))
-        self._layers = layers
         self._weights = Weights(_file(repository, folder, "model.safetensors"))
+        if self._weights.layers != layers:
+            raise InputError(f"{pieces.parent} holds another model than {repository}")
         self._positions = self._weights["embeddings.position_embeddings.weight"][first_position:]
 
     def _tokens(self, text: str) -> list[int]:
@@ -57,7 +59,7 @@ class _Bert:
             + self._positions[: len(tokens[0])]
             + self._weights["embeddings.token_type_embeddings.weight"][0],
         )
-        for layer in range(self._layers):
+        for layer in range(self._weights.layers):
             state = self._layer(f"encoder.layer.{layer}", state)
         return state
 

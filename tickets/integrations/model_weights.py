@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[np.float32]
 
+_LAYER = "encoder.layer."
 _TOKEN_TABLE = "embeddings.word_embeddings.weight"
 # numpy has no bfloat16, which is the upper half of a float32.
 _STORED_AS = {"F32": "<f4", "BF16": "<u2"}
@@ -32,6 +33,10 @@ class Weights:
         }
         self._token_table = mapped.pop(_TOKEN_TABLE)
         self._others = {name: _floats(each) for name, each in mapped.items()}
+
+    @property
+    def layers(self) -> int:
+        return len({name.split(".")[2] for name in self._others if name.startswith(_LAYER)})
 
     def __getitem__(self, name: str) -> Array:
         return self._others[name]
