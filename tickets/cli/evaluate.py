@@ -48,7 +48,7 @@ def evaluate(options: Options) -> int:
     trials, skipped = asyncio.run(_play_all(config, options))
     _write(options.junit, scores.junit(trials, skipped))
     if not options.as_json:
-        _report(trials, options.trials, config.settings.cost_currency)
+        _report(trials, options.trials, config)
     if skipped:
         err.print(f"{len(skipped)} scenarios were skipped, because they need a language model.")
     return int(any(trial.failures for trial in trials))
@@ -125,7 +125,7 @@ def _as_json(trial: Trial) -> str:
     return json.dumps(record, ensure_ascii=False)
 
 
-def _report(trials: Sequence[Trial], times: int, currency: str) -> None:
+def _report(trials: Sequence[Trial], times: int, config: Config) -> None:
     for name, group in scores.by_scenario(trials).items():
         if failed := [trial for trial in group if trial.failures]:
             out.rule(
@@ -136,8 +136,11 @@ def _report(trials: Sequence[Trial], times: int, currency: str) -> None:
     tags = sorted({tag for trial in trials for tag in trial.scenario.tags})
     groups = {tag: [trial for trial in trials if tag in trial.scenario.tags] for tag in tags}
     rates = ["pass^1", *([f"pass^{times}"] if times > 1 else [])]
-    rows = (_row(name, group, len(rates)) for name, group in [*groups.items(), ("all", trials)])
-    columns = ["", "Scenarios", *rates, "Turns", "Tokens", f"Cost {currency}"]
+    rows = (
+        [*_row(name, group, len(rates)), "unknown" if config.unpriced else _mean_cost(group)]
+        for name, group in [*groups.items(), ("all", trials)]
+    )
+    columns = ["", "Scenarios", *rates, "Turns", "Tokens", f"Cost {config.settings.cost_currency}"]
     out.print(display.table(columns, rows, whole=4))
     passed = sum(not trial.failures for trial in trials)
     out.print(
@@ -161,9 +164,12 @@ def _row(name: str, trials: Sequence[Trial], rates: int) -> list[object]:
         "{:.0%} ({:.0%} to {:.0%})".format(rate, *wilson.interval(rate, count))
         for rate in scores.pass_rates(trials)[:rates]
     ]
-    cost = sum((trial.ticket.cost for trial in trials if trial.ticket), Decimal(0)) / len(trials)
     turns, tokens = fmean(t.turns for t in trials), fmean(t.tokens for t in trials)
-    return [name, count, *shown, f"{turns:.1f}", f"{tokens:,.0f}", spell_cost(cost)]
+    return [name, count, *shown, f"{turns:.1f}", f"{tokens:,.0f}"]
+
+
+def _mean_cost(trials: Sequence[Trial]) -> str:
+    return spell_cost(sum((t.ticket.cost for t in trials if t.ticket), Decimal(0)) / len(trials))
 
 
 def _write(path: Path | None, content: bytes) -> None:

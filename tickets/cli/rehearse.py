@@ -74,7 +74,7 @@ def rehearse_file(path: Path, options: Options) -> int:
 def _cap(given: str | None, config: Config) -> Decimal | None:
     if given is None:
         return None
-    if names := report.unpriced(config):
+    if names := config.unpriced:
         raise InputError(
             f"--max-cost: no price is known for {', '.join(names)}. "
             "Set its input_price and output_price, or use --sample."
@@ -103,7 +103,7 @@ def _work(rehearsal: Rehearsal, cap: Decimal | None) -> str | None:
             count += 1
             currency = rehearsal.config.settings.cost_currency
             cost = f"{spell_cost(rehearsal.progress.spent)} {currency} spent"
-            spent = "cost unknown" if report.unpriced(rehearsal.config) else cost
+            spent = "cost unknown" if rehearsal.config.unpriced else cost
             shown.update(bar, completed=count, description=f"Rehearsing, {spent}")
             step = max(1, total // _LINES_OF_PROGRESS)
             if not err.is_terminal and (count % step == 0 or count == total):

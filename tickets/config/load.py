@@ -86,6 +86,15 @@ class Config:
         typed = model.protocol == "rules" or model.prices
         return bool(typed or prices.is_listed(model, self.settings.cost_currency))
 
+    @property
+    def unpriced(self) -> list[str]:
+        """The models that a ticket may reach, and whose calls are counted as free."""
+        names = (self.settings.reader.model, self.settings.routing.model)
+        used = {each for name in names for each in self.fallbacks("", name)}
+        used |= {each for name, k in self.types.items() for each in self.fallbacks(name, k.model)}
+        models = (self.models[name] for name in used)
+        return sorted({model.label for model in models if not self.is_priced(model)})
+
     def describe_types(self, apart_from: str | None = None) -> str:
         kinds = ((name, kind) for name, kind in self.types.items() if name != apart_from)
         return "\n".join(f"- {name}: {kind.description}" for name, kind in kinds)

@@ -36,13 +36,21 @@ def test_the_shipped_scenarios_pass_until_the_config_is_broken(deskhand, tmp_pat
     assert not (tmp_path / "state.db").exists()
 
 
+def test_the_cost_is_a_mean_of_the_trials(rig, deskhand, write):
+    write()
+    rig.configure(models={"default": {"input_price": 10_000, "output_price": 0}})  # 1.00 a turn.
+    rig.script(REFUND, "Sorry.", "It is all sorted out.")
+    output = deskhand("eval", "s.yaml", "--trials", "2", "--jobs", "1", status=1).out
+    assert output.split("trials passed")[0].split()[-4] == "1.5000"
+
+
 def test_success_is_judged_from_the_ledger_and_over_trials(rig, deskhand, write):
     write()
     rig.script(REFUND, "Sorry.", "It is all sorted out.")
     output = deskhand("eval", "s.yaml", "--trials", "2", "--jobs", "1", status=1).out
     assert all(part in output for part in ("1 of 2 failed", "pass^2", "50% (", " 0% ("))
     [row] = [line.split() for line in output.splitlines() if line.split()[:1] == ["all"]]
-    assert (row[-3:], "USD" in output) == (["1.5", "165", "0.0000"], True)
+    assert (row[-3:], "USD" in output) == (["1.5", "165", "unknown"], True)
     assert ("${HOME}" in str(rig.asked[0]), rig.shop.requests) == (True, [])
 
 

@@ -25,6 +25,14 @@ def test_the_automatic_rate_is_of_requests_that_needed_nobody(each_rig):
     assert "Resolved automatically 50%" in words(ana.get("/overview"))
 
 
+def test_a_model_with_no_price_is_not_shown_as_free(rig):
+    rig.run("Hello.")
+    ana = Visitor(rig, "ana")
+    assert "Model cost per resolved ticket –" in words(ana.get("/overview"))
+    rig.configure(models={"default": {"input_price": 0, "output_price": 0}})
+    assert "Model cost per resolved ticket 0.0000 USD" in words(Visitor(rig, "bo").get("/overview"))
+
+
 def test_a_draft_that_an_operator_passed_over_counts_as_discarded(rig):
     rig.configure({"mode": "draft"})
     rig.decide(rig.run("Good."))

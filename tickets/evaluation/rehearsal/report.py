@@ -7,8 +7,6 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from tickets.config.load import Config
-from tickets.config.models import ModelConfig
 from tickets.domain.clock import now
 from tickets.domain.money import exact, spell_cost
 from tickets.domain.wilson import interval
@@ -38,17 +36,6 @@ _REASONS = {
     "error": "Something went wrong",
 }
 _TICKETS_SHOWN = 500
-
-
-def models_used(config: Config) -> list[ModelConfig]:
-    names = (config.settings.reader.model, config.settings.routing.model)
-    every = {each for name in names for each in config.fallbacks("", name)}
-    every |= {each for name, k in config.types.items() for each in config.fallbacks(name, k.model)}
-    return [config.models[name] for name in sorted(every)]
-
-
-def unpriced(config: Config) -> list[str]:
-    return sorted({model.label for model in models_used(config) if not config.is_priced(model)})
 
 
 def render(rehearsal: Rehearsal, stopped: str | None) -> str:
@@ -100,7 +87,7 @@ def render(rehearsal: Rehearsal, stopped: str | None) -> str:
         by_hand=[r for r in done if any(p.automatic and p.by_hand for p in r.proposed)],
         cost=sum((result.cost for result in done), Decimal(0)),
         agents=sorted(agents),
-        unpriced=unpriced(config),
+        unpriced=config.unpriced,
     )
 
 

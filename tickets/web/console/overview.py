@@ -40,6 +40,12 @@ def overview_page(
 ) -> Response:
     found = overview.overview(desk, days)
     budget = None if found.daily_budget is None else float(found.daily_budget)
+    unpriced = desk.config.unpriced
+
+    def known_cost(figures: overview.Figures) -> float | None:
+        cost = figures.cost_per_resolved
+        return None if cost is None or (unpriced and not cost) else float(cost)
+
     charts = [
         Chart("Tickets", "created", lambda f: f.created, "{:,}".format),
         Chart(
@@ -60,7 +66,7 @@ def overview_page(
         Chart(
             "Model cost per resolved ticket",
             "resolved",
-            lambda f: None if f.cost_per_resolved is None else float(f.cost_per_resolved),
+            known_cost,
             lambda cost: f"{spell_cost(cost)} {found.cost_currency}",
         ),
     ]
