@@ -86,7 +86,7 @@ class Config:
         typed = model.protocol == "rules" or model.prices
         return bool(typed or prices.is_listed(model, self.settings.cost_currency))
 
-    @property
+    @cached_property
     def unpriced(self) -> list[str]:
         """The models that a ticket may reach, and whose calls are counted as free."""
         names = (self.settings.reader.model, self.settings.routing.model)

@@ -33,10 +33,7 @@ class Weights:
         }
         self._token_table = mapped.pop(_TOKEN_TABLE)
         self._others = {name: _floats(each) for name, each in mapped.items()}
-
-    @property
-    def layers(self) -> int:
-        return len({name.split(".")[2] for name in self._others if name.startswith(_LAYER)})
+        self.layers = len({name.split(".")[2] for name in mapped if name.startswith(_LAYER)})
 
     def __getitem__(self, name: str) -> Array:
         return self._others[name]

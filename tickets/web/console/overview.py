@@ -40,11 +40,10 @@ def overview_page(
 ) -> Response:
     found = overview.overview(desk, days)
     budget = None if found.daily_budget is None else float(found.daily_budget)
-    unpriced = desk.config.unpriced
 
     def known_cost(figures: overview.Figures) -> float | None:
         cost = figures.cost_per_resolved
-        return None if cost is None or (unpriced and not cost) else float(cost)
+        return None if cost is None or (not cost and desk.config.unpriced) else float(cost)
 
     charts = [
         Chart("Tickets", "created", lambda f: f.created, "{:,}".format),
